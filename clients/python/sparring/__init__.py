@@ -1,0 +1,1 @@
+"""Sparring for callers: the stubs, the SDK and the command line."""

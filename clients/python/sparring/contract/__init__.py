@@ -1,0 +1,1 @@
+"""What callers and services agree on beyond the protos: errors, JSON, validation, files."""

@@ -1,0 +1,28 @@
+"""Holds a message to the limits written in its proto."""
+
+import protovalidate
+from google.protobuf.message import Message
+
+from sparring.contract.errors import Invalid, Violation
+
+_REPORTED = 8
+_PLAINER = {
+    "`\\S`": "must not be blank",
+    "`[\\pL\\pN]`": "must hold a letter or a digit",
+    "must be at least 1 characters": "is required",
+}
+
+
+def validate(message: Message) -> None:
+    """Raise `Invalid`, naming each bad field and its rule."""
+    if found := protovalidate.collect_violations(message):
+        raise Invalid.of([_violation(each.proto) for each in found[:_REPORTED]])
+
+
+def _violation(found: protovalidate.ViolationPb) -> Violation:
+    steps = found.field.elements if found.field else ()
+    path = ".".join(
+        step.field_name + (f"[{step.subscript.value}]" if step.subscript else "") for step in steps
+    )
+    plainer = (text for ending, text in _PLAINER.items() if found.message.endswith(ending))
+    return Violation(path, next(plainer, found.message))

@@ -1,0 +1,1 @@
+"""The judge: scores any transcript against a rubric, and keeps call records."""

@@ -1,0 +1,1 @@
+"""Checks in, findings out; then arithmetic."""

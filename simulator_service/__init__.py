@@ -1,0 +1,1 @@
+"""The simulator: plays a customer against a trainee or an AI agent."""

@@ -1,0 +1,1 @@
+"""The presets, and what may be shown of a scenario."""
