@@ -1,0 +1,136 @@
+"""Lists of messages: Sparring's entries, OpenAI's chat and Responses items, Anthropic's blocks.
+
+They share `role` and `content` and are often mixed in one log, so one reader takes them all.
+"""
+
+from typing import Any
+
+from sparring.contract.errors import Invalid, quoted
+from sparring.readers.draft import PRIVATE_NOTE, Call, Draft, Line, Speaker
+from sparring.readers.values import as_flag, as_seconds, as_text, fields, first, folded, objects
+
+ROLE_FIELDS = ("role", "speakerrole", "participantrole", "sendertype", "authortype", "speakertype")
+NAME_FIELDS = ("speaker", "speakername", "speakerlabel", "speakerid", "sender", "author", "from")
+TEXT_FIELDS = ("content", "text", "message", "utterance", "body", "messagetext", "value")
+_INSTRUCTIONS = ("system", "developer")
+_UNSPOKEN = ("thinking", "redacted_thinking", "reasoning")
+_MEDIA = ("image", "audio", "file", "document", "video")
+
+
+def is_message(item: dict[str, Any]) -> bool:
+    has_speaker = first(item, *ROLE_FIELDS, *NAME_FIELDS) is not None
+    return has_speaker and any(name in item for name in (*TEXT_FIELDS, "toolcalls"))
+
+
+def is_private(item: dict[str, Any]) -> bool:
+    public = first(item, "public", "ispublic")
+    private = first(item, "private", "isprivate", "internal", "isinternal")
+    return as_flag(private) or (public not in (None, "") and not as_flag(public))
+
+
+def speaker_of(item: dict[str, Any]) -> Speaker:
+    if is_private(item):
+        return PRIVATE_NOTE
+    name = first(item, *NAME_FIELDS, "name")
+    if isinstance(name, dict):
+        return Speaker.called(first(fields(name), "role", "type"), fields(name).get("name"))
+    return Speaker.called(first(item, *ROLE_FIELDS), name)
+
+
+def add(draft: Draft, message: dict[str, Any]) -> None:
+    role = folded(as_text(message.get("role")))
+    content = first(message, *TEXT_FIELDS, "parts", "refusal")
+    if role in _INSTRUCTIONS:
+        return
+    if role in ("tool", "function"):
+        draft.answer(first(message, "toolcallid", "name"), _result(content))
+    elif is_message(message) or role == "assistant" or content is not None:
+        _add_speech(draft, message, content)
+    elif "type" in message and message["type"] != "message":
+        _add_block(draft, message)
+    elif set(message) - {*ROLE_FIELDS, *NAME_FIELDS} or not message:
+        raise Invalid(f"needs a role and content, but has {quoted(', '.join(message), 100)}")
+
+
+def _add_speech(draft: Draft, message: dict[str, Any], content: object) -> None:
+    speaker = speaker_of(message)
+    start = as_seconds(first(message, "startseconds", "start"))
+    end = as_seconds(first(message, "endseconds", "end"))
+    calls = objects(message.get("toolcalls", []))
+    # Our own calls hold their results and precede the words. A model's follow its words.
+    own = [call for call in calls if "function" not in call and "id" not in call]
+    if content is None and "audio" in message:
+        content = fields(message["audio"]).get("transcript", "[audio]")
+    if content is None and not calls and "functioncall" not in message:
+        _refuse_misnamed_content(message)
+
+    line = Line(speaker, "", start, end, [own_call(call) for call in own])
+    draft.lines.append(line)
+    for block in content if isinstance(content, list) else [content]:
+        if (words := _words(block)) is None:
+            _add_block(draft, fields(block))
+        elif draft.lines[-1] is line:
+            line.text = f"{line.text}\n{words}" if line.text else words
+        else:
+            draft.lines.append(line := Line(speaker, words))
+
+    for call in calls:
+        if "function" in call or "id" in call:
+            add_call(draft, call)
+    if "functioncall" in message:
+        add_call(draft, fields(message["functioncall"]))
+
+
+def _refuse_misnamed_content(message: dict[str, Any]) -> None:
+    known = {*ROLE_FIELDS, *NAME_FIELDS, "name", "id", "type", "status", "reasoningcontent"}
+    if stray := [name for name, value in message.items() if value and name not in known]:
+        raise Invalid(f"has no content, but has {quoted(stray[0])}")
+
+
+def own_call(call: dict[str, Any]) -> Call:
+    arguments = first(call, "arguments", "args", "input")
+    return Call(call.get("name"), arguments, first(call, "result", "output"))
+
+
+def add_call(draft: Draft, call: dict[str, Any]) -> None:
+    """A call in OpenAI's shape, which other vendors use too."""
+    made = own_call(call | fields(first(call, "function", "custom") or {}))
+    call_id = first(call, "callid", "toolcallid", "id")
+    draft.call(call_id, made.name, made.arguments)
+    if made.result is not None:
+        draft.answer(call_id or made.name, made.result)
+
+
+def _words(block: object) -> str | None:
+    """What a content block says aloud, or None if it is not speech."""
+    if not isinstance(block, dict):
+        return as_text(block)
+    known = fields(block)
+    kind = as_text(known.get("type", "text"))
+    if kind in ("text", "input_text", "output_text", "refusal"):
+        text = known["refusal" if kind == "refusal" else "text"]
+        return as_text(text["value"] if isinstance(text, dict) else text)
+    media = (as_text(known.get("transcript", f"[{name}]")) for name in _MEDIA if name in kind)
+    return None if kind.endswith(("_call", "_result")) else next(media, None)
+
+
+def _add_block(draft: Draft, block: dict[str, Any]) -> None:
+    kind = as_text(block["type"])
+    if kind.endswith("tool_result"):
+        result = _result(block.get("content", ""))
+        draft.answer(block["tooluseid"], {"error": result} if block.get("iserror") else result)
+    elif kind.endswith("call_output"):
+        draft.answer(block["callid"], _result(block.get("output")))
+    elif kind.endswith(("tool_use", "_call")):
+        add_call(draft, {"name": kind.removesuffix("_call")} | block)
+    elif kind not in _UNSPOKEN:
+        raise Invalid(f"has content of an unknown type, {quoted(kind)}")
+
+
+def _result(content: object) -> object:
+    is_text = isinstance(content, list) and all(
+        isinstance(block, dict) and block.get("type") == "text" for block in content
+    )
+    if is_text and isinstance(content, list) and content:
+        return "\n".join(as_text(block["text"]) for block in content)
+    return content

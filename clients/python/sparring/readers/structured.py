@@ -1,0 +1,69 @@
+"""Finds the conversations in parsed JSON or YAML, and the reader for each."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from sparring.contract.errors import Invalid, quoted
+from sparring.readers import messages, native
+from sparring.readers.draft import Draft
+from sparring.readers.values import fields
+
+
+class Reader(Protocol):
+    """A module that reads one format. `data` has its field names folded."""
+
+    NAME: str
+
+    def matches(self, data: dict[str, Any]) -> bool: ...
+
+    def read(self, data: dict[str, Any]) -> Draft: ...
+
+
+# The loosest shape comes last.
+_READERS: list[Reader] = [native]
+# Where webhooks and list endpoints put their payload.
+_ENVELOPES = (
+    *("message", "call", "chat", "data", "item", "response", "analysisinput", "conversation"),
+    *("conversations", "calls", "chats", "items", "results", "vcon", "vcons", "transcript"),
+)
+# What indexing into data of another shape raises. Readers state the shape and do not check it.
+_WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
+
+
+def records_in(data: object) -> Iterator[object]:
+    """Each conversation's own data, out of any envelope or list around it."""
+    if isinstance(data, list):
+        items = (fields(item) for item in data if isinstance(item, dict))
+        if any(map(is_lone_message, items)) or not any(isinstance(i, dict | list) for i in data):
+            yield {"transcript": data}
+        else:
+            for item in data:
+                yield from records_in(item)
+    elif isinstance(data, dict) and not _reader_for(known := fields(data)):
+        inside = (known[name] for name in _ENVELOPES if isinstance(known.get(name), dict | list))
+        payload = next(inside, None)
+        yield from records_in(payload) if payload else [data]
+    else:
+        yield data
+
+
+def is_lone_message(item: dict[str, Any]) -> bool:
+    return messages.is_message(item) and not _reader_for(item)
+
+
+def draft_of(record: object) -> Draft:
+    data = fields(record)
+    if not (reader := _reader_for(data)):
+        raise Invalid(
+            "is not a transcript in a known format: expected `transcript` or `messages`, "
+            f"or a vendor's export, but it has {quoted(', '.join(data), 100)}"
+        )
+    try:
+        return reader.read(data)
+    except _WRONG_SHAPE as error:
+        fault = f"lacks the field {error}" if isinstance(error, KeyError) else "has another shape"
+        raise Invalid(f"looks like {reader.NAME}, but {fault}") from None
+
+
+def _reader_for(data: dict[str, Any]) -> Reader | None:
+    return next((reader for reader in _READERS if reader.matches(data)), None)
