@@ -1,0 +1,1 @@
+"""Small models on the CPU. Nothing heavy is imported until a model is loaded."""
