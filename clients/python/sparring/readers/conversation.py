@@ -45,7 +45,7 @@ class Conversation:
 
 @dataclass(frozen=True, slots=True)
 class Unreadable:
-    """A file, or one conversation in it, that cannot be read. The error's message names `source`."""
+    """A file, or one conversation in it, that cannot be read. The message names `source`."""
 
     source: Source
     error: Invalid

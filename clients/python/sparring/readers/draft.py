@@ -1,6 +1,7 @@
 """A conversation as its file has it, before anyone is cast as agent or customer."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
@@ -8,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from sparring.contract.errors import Invalid, quoted
+from sparring.readers.conversation import Source
 from sparring.readers.values import as_text, parse_json
 
 
@@ -129,7 +131,11 @@ class Draft:
         self._waiting.setdefault(as_text(call_id or name), []).append(call)
 
     def answer(self, call_id: object, result: object) -> None:
-        """Give a result to its call. Some models use an id again, so the oldest waiting takes it."""
+        """Give a result to its call. Where an id is used again, the oldest call takes it."""
         if not (waiting := self._waiting.get(as_text(call_id))):
             raise Invalid(f"has a tool result for {quoted(call_id)}, but no such call before it")
         waiting.pop(0).result = result
+
+
+# A draft is made on demand, so that its failure is its own and the file reads on.
+Found = tuple[Source, Callable[[], Draft]]

@@ -1,29 +1,29 @@
 """From a path to its drafts: tells the kinds of file apart by name and first line."""
 
+import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from sparring.contract.documents import Document, read_text
 from sparring.contract.errors import Invalid
-from sparring.readers import structured, text
+from sparring.readers import rows, structured, table, text
 from sparring.readers.conversation import Source
-from sparring.readers.draft import Draft
-from sparring.readers.values import parse_json
+from sparring.readers.draft import Draft, Found
+from sparring.readers.values import fields, parse_json
 
 MAX_JSON_BYTES = 64 * 2**20
 MAX_LINE_BYTES = 16 * 2**20
 _HEAD_BYTES = 4096
+_BLANK = codecs.BOM_UTF8 + b" \t\r\n"
 _JSON_LINES = (".jsonl", ".ndjson")
 _YAML = (".yaml", ".yml")
 _TABLES = (".csv", ".tsv")
-_SUFFIXES = (*_JSON_LINES, *_YAML, *_TABLES, ".json", ".vcon", ".txt", ".md", ".vtt", ".srt")
+_CAPTIONS = (".vtt", ".srt")
+_SUFFIXES = (*_JSON_LINES, *_YAML, *_TABLES, *_CAPTIONS, ".json", ".vcon", ".txt", ".md")
 _PAPERWORK = ("readme", "license", "licence", "changelog", "notice", "manifest", "rubric")
-
-# A draft is made on demand, so that its failure is its own and the file reads on.
-Found = tuple[Source, Callable[[], Draft]]
 
 
 def files_in(paths: Iterable[Path]) -> Iterator[Path]:
@@ -47,9 +47,8 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if child.is_dir() and not child.is_symlink():
             yield from _walk(child)
-        elif child.is_file() and child.suffix.lower() in _SUFFIXES:
-            if child.stem.lower() not in _PAPERWORK:
-                yield child
+        elif child.suffix.lower() in _SUFFIXES and child.stem.lower() not in _PAPERWORK:
+            yield child
 
 
 def found_in(path: Path) -> Iterator[Found]:
@@ -60,6 +59,12 @@ def found_in(path: Path) -> Iterator[Found]:
         yield from _records(Document(path).data, Source(path))
     elif suffix in (".json", *_JSON_LINES) or re.match(r'\{\s*"|\[\s*\{', head):
         yield from _json(path)
+    elif suffix in _TABLES:
+        yield from table.found_in(path)
+    elif suffix in _CAPTIONS or re.match(r"WEBVTT|\d+\s+[\d:.,]+ *-->", head):
+        from sparring.readers import captions
+
+        yield Source(path), partial(captions.read, read_text(path))
     else:
         yield Source(path), partial(text.read, read_text(path))
 
@@ -75,30 +80,44 @@ def _head(path: Path) -> str:
 
 
 def _json(path: Path) -> Iterator[Found]:
-    if _is_json_lines(path):
+    """Either kind of JSON gets saved under the other's name, so the first lines decide."""
+    top = [line for _, line in islice(_lines(path), 2)]
+    try:
+        opening = _row(top[0]) if len(top) == 2 else None
+    except Invalid:
+        opening = None
+    is_indented = bool(top) and top[0].strip(_BLANK) in (b"{", b"[")
+    if isinstance(opening, dict) and structured.is_lone_message(message := fields(opening)):
+        yield from _message_lines(path, rows.id_field(message))
+    elif opening or (top and path.suffix.lower() in _JSON_LINES and not is_indented):
         yield from _json_lines(path)
     else:
         yield from _records(parse_json(read_text(path, MAX_JSON_BYTES)), Source(path))
-
-
-def _is_json_lines(path: Path) -> bool:
-    """Either kind of JSON gets saved under the other's name, so the first lines decide."""
-    top = [line.strip() for _, line in islice(_lines(path), 2)]
-    if path.suffix.lower() in _JSON_LINES:
-        return top[:1] not in ([b"{"], [b"["])
-    try:
-        return len(top) == 2 and isinstance(_row(top[0]), dict | list)
-    except Invalid:
-        return False
 
 
 def _json_lines(path: Path) -> Iterator[Found]:
     for number, line in _lines(path):
         source = Source(path, number)
         try:
-            yield from _records(_row(line), source)
+            row = _row(line)
         except Invalid as error:
             yield source, partial(_fail, error)
+        else:
+            yield from _records(row, source)
+
+
+def _message_lines(path: Path, key: str | None) -> Iterator[Found]:
+    """JSON Lines of single messages. A bad line could belong anywhere, so it fails the file."""
+
+    def messages() -> Iterator[tuple[int, rows.Row]]:
+        for number, line in _lines(path):
+            try:
+                yield number, fields(_row(line))
+            except Invalid as error:
+                raise Invalid(f"{path}:{number}: {error.message}") from None
+
+    for number, group in rows.grouped(messages, key):
+        yield Source(path, number if key else None), partial(rows.draft_of, group, key)
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -106,7 +125,7 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
     with path.open("rb") as file:
         read_line = partial(file.readline, MAX_LINE_BYTES + 1)
         for number, line in enumerate(iter(read_line, b""), 1):
-            if line.strip(b"\xef\xbb\xbf \t\r\n"):
+            if line.strip(_BLANK):
                 yield number, line
             while len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):
                 line = read_line()

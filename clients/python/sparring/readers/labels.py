@@ -11,14 +11,14 @@ _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?(?: ?[AaPp]\.?[Mm]\.?)?(?:Z|[+-
 _WHEN = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}(?: ?(?:-|–|-->) ?{_CLOCK})?"
 _STAMP = rf"(?:[\[(][^\])]{{0,30}}{_CLOCK}[^\])]{{0,30}}[\])]|\[[\d.]{{1,12}}s?\]|{_WHEN})"
 _BOLD = r"(?:\*\*?|__)?"
-_NAME = r"[\w+@][^:：*\[\]<>\"“!?;]{0,59}?"
+_NAME = r"[\w+@][^:\uff1a*\[\]<>\"“!?;]{0,59}?"
 _LEAD = rf"(?P<lead>[ \t]{{0,40}}(?:(?:[-*•>#]{{1,3}}|\d{{1,4}}[.)]) )?{_BOLD})"
 _BEFORE = rf"(?P<stamp>{_STAMP}{_BOLD}[ \t]{{0,9}}(?:[-–|] )?)?(?P<bold>{_BOLD})"
 _AFTER = rf"{_BOLD}(?:[ \t]{{0,9}}(?:[-–|] )?{_STAMP})?{_BOLD}"
 _LABELS = [
     # Not the colon of a time or an address: "at 10:30", "https://".
     re.compile(
-        rf"{_LEAD}{_BEFORE}[\[<]?(?P<name>{_NAME})[\]>]?{_AFTER} ?(?:(?<!\d):|:(?!\d)|：)(?!//)"
+        rf"{_LEAD}{_BEFORE}[\[<]?(?P<name>{_NAME})[\]>]?{_AFTER} ?(?:(?<!\d):|:(?!\d)|\uff1a)(?!//)"
         r"(?:(?:\*\*?|__)(?=\s|$))?"
     ),
     re.compile(rf"{_LEAD}{_BEFORE}\[(?P<name>{_NAME})\]"),

@@ -13,6 +13,7 @@ from sparring.readers.values import (
     as_moment,
     as_plain,
     as_text,
+    expecting,
     fields,
     first,
     objects,
@@ -37,7 +38,8 @@ def _said(data: dict[str, Any]) -> list[object] | str | None:
 def read(data: dict[str, Any]) -> Draft:
     said = _said(data)
     if isinstance(said, list):
-        draft = _from_messages([*said, *_reply(data)], objects(data.get("toolevents", [])))
+        with expecting(NAME):
+            draft = _from_messages([*said, *_reply(data)], objects(data.get("toolevents", [])))
     elif data.get("toolevents"):
         raise Invalid("tool_events need the transcript as a list of entries")
     else:
@@ -45,7 +47,6 @@ def read(data: dict[str, Any]) -> Draft:
     draft.tool_calls_visible = (
         as_flag(data.get("toolcallsvisible")) or "toolevents" in data or bool(data.get("tools"))
     )
-    describe(draft, data)
     return draft
 
 

@@ -4,9 +4,22 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from sparring.contract.errors import Invalid, quoted
-from sparring.readers import messages, native
+from sparring.readers import messages, native, rows
 from sparring.readers.draft import Draft
-from sparring.readers.values import fields
+from sparring.readers.values import expecting, fields
+from sparring.readers.vendors import (
+    amazon_connect,
+    amazon_transcribe,
+    assemblyai,
+    azure,
+    deepgram,
+    google_insights,
+    google_speech,
+    intercom,
+    retell,
+    vapi,
+    vcon,
+)
 
 
 class Reader(Protocol):
@@ -20,22 +33,33 @@ class Reader(Protocol):
 
 
 # The loosest shape comes last.
-_READERS: list[Reader] = [native]
+_READERS: list[Reader] = [
+    vcon,
+    intercom,
+    retell,
+    vapi,
+    amazon_connect,
+    amazon_transcribe,
+    deepgram,
+    azure,
+    google_insights,
+    google_speech,
+    assemblyai,
+    native,
+]
 # Where webhooks and list endpoints put their payload.
 _ENVELOPES = (
     *("message", "call", "chat", "data", "item", "response", "analysisinput", "conversation"),
     *("conversations", "calls", "chats", "items", "results", "vcon", "vcons", "transcript"),
 )
-# What indexing into data of another shape raises. Readers state the shape and do not check it.
-_WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 
 
 def records_in(data: object) -> Iterator[object]:
     """Each conversation's own data, out of any envelope or list around it."""
     if isinstance(data, list):
-        items = (fields(item) for item in data if isinstance(item, dict))
+        items = [fields(item) for item in data if isinstance(item, dict)]
         if any(map(is_lone_message, items)) or not any(isinstance(i, dict | list) for i in data):
-            yield {"transcript": data}
+            yield from _conversations_among(data, items)
         else:
             for item in data:
                 yield from records_in(item)
@@ -45,6 +69,16 @@ def records_in(data: object) -> Iterator[object]:
         yield from records_in(payload) if payload else [data]
     else:
         yield data
+
+
+def _conversations_among(data: list[object], items: list[dict[str, Any]]) -> Iterator[object]:
+    """A flat list of messages is one conversation, unless each says which it belongs to."""
+    key = rows.id_field(items[0]) if items and len(items) == len(data) else None
+    if key and all(key in item and messages.is_message(item) for item in items):
+        for _, group in rows.grouped(lambda: enumerate(items), key):
+            yield {"id": group[0][key], "transcript": group}
+    else:
+        yield {"transcript": data}
 
 
 def is_lone_message(item: dict[str, Any]) -> bool:
@@ -58,11 +92,10 @@ def draft_of(record: object) -> Draft:
             "is not a transcript in a known format: expected `transcript` or `messages`, "
             f"or a vendor's export, but it has {quoted(', '.join(data), 100)}"
         )
-    try:
-        return reader.read(data)
-    except _WRONG_SHAPE as error:
-        fault = f"lacks the field {error}" if isinstance(error, KeyError) else "has another shape"
-        raise Invalid(f"looks like {reader.NAME}, but {fault}") from None
+    with expecting(reader.NAME):
+        draft = reader.read(data)
+    native.describe(draft, data)
+    return draft
 
 
 def _reader_for(data: dict[str, Any]) -> Reader | None:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,17 @@ from sparring.contract.from_json import Spelled
 
 # As seconds this is the year 5138, and as milliseconds 1973.
 _LATEST_EPOCH_SECONDS = 1e11
+
+
+@contextmanager
+def expecting(shape: str) -> Iterator[None]:
+    """Readers index into data as its vendor documents it. Data of another shape ends up here."""
+    try:
+        yield
+    except KeyError as error:
+        raise Invalid(f"looks like {shape}, but lacks the field {quoted(*error.args)}") from None
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        raise Invalid(f"looks like {shape}, but a field holds the wrong kind of value") from None
 
 
 @lru_cache(maxsize=4096)

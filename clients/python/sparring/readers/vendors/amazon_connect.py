@@ -1,0 +1,68 @@
+"""Amazon Connect: Contact Lens (voice, chat, real time), chat transcripts, Call Analytics."""
+
+from typing import Any
+
+from sparring.readers.draft import Draft, Part, Speaker
+from sparring.readers.values import (
+    as_moment,
+    as_seconds,
+    as_text,
+    fields,
+    first_item,
+    objects,
+    parse_json,
+)
+
+NAME = "Amazon Contact Lens"
+_MARKS = {"participantid", "participantrole", "absolutetime"}
+
+
+def matches(data: dict[str, Any]) -> bool:
+    segments = data.get("segments")
+    has_segments = isinstance(segments, list) and any(
+        isinstance(segment, dict) and "Transcript" in segment for segment in segments
+    )
+    return has_segments or not _MARKS.isdisjoint(first_item(data.get("transcript")))
+
+
+def read(data: dict[str, Any]) -> Draft:
+    if "transcript" in data:
+        items = objects(data["transcript"])
+    else:
+        # The other real-time segments are categories, summaries and unfinished utterances.
+        segments = objects(data["segments"])
+        items = [fields(each["transcript"]) for each in segments if "transcript" in each]
+    for item in items:
+        item |= fields(item.get("time", {}))
+    if all("absolutetime" in item for item in items):
+        items.sort(key=lambda item: item["absolutetime"])
+    elif all("beginoffsetmillis" in item for item in items):
+        items.sort(key=lambda item: float(item["beginoffsetmillis"]))
+
+    people = {each.get("participantid"): each for each in objects(data.get("participants", []))}
+    contact = fields(data.get("customermetadata", {})) | data
+    draft = Draft(id=as_text(contact.get("contactid")))
+    draft.started_at = as_moment(items[0].get("absolutetime"))
+    for item in items:
+        who = people.get(item.get("participantid"), {}) | item
+        label = who.get("participantrole", who.get("participantid"))
+        # A supervisor who barges in speaks for the company, but is not the agent under review.
+        part = Part.ASIDE if label == "SUPERVISOR" else None
+        draft.say(
+            Speaker.called(label, who.get("displayname"), part),
+            _words(item),
+            as_seconds(item.get("beginoffsetmillis"), 1000),
+            as_seconds(item.get("endoffsetmillis"), 1000),
+        )
+    return draft
+
+
+def _words(item: dict[str, Any]) -> object:
+    kind = as_text(item.get("contenttype"))
+    if item.get("type") == "ATTACHMENT":
+        return "[attachment]"
+    if ".event." in kind or item.get("type", "MESSAGE") != "MESSAGE":
+        return ""
+    if kind.endswith(".interactive"):
+        return parse_json(item["content"])["data"]["content"].get("title", item["content"])
+    return item["content"]
