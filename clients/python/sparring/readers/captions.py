@@ -9,7 +9,7 @@ from webvtt.models import Caption
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers.draft import Draft, Line, Speaker
-from sparring.readers.labels import Labelled, is_field, labelled, speakers_among
+from sparring.readers.labels import Labelled, is_field, labelled, names_a_speaker, speakers_among
 from sparring.readers.speech import joined
 from sparring.readers.text import lines_of
 from sparring.readers.values import as_seconds
@@ -36,7 +36,7 @@ def read(text: str) -> Draft:
         for index, ((voice, words), label) in enumerate(zip(pieces, found, strict=True)):
             if voice:
                 name = voice
-            elif label and (label.name, label.style) in speakers:
+            elif label and label in speakers:
                 name, words = label.name, label.text
             elif _SOUND.fullmatch(words) and not name:
                 continue
@@ -93,11 +93,15 @@ def _label(words: str) -> Labelled | None:
     return labelled(words[marker.end() :] if marker else words)
 
 
-def _speakers(labels: list[list[Labelled | None]]) -> set[tuple[str, str]]:
+def _speakers(labels: list[list[Labelled | None]]) -> set[Labelled]:
     openers = [found[0] for found in labels if found]
-    if all(label and not is_field(label.name) for label in openers):
-        # Every cue starts with a name, so a colon in a later line is only a colon.
-        always = {(label.name, label.style) for label in openers if label}
-        if len(always) > 1:
-            return always
+    names = [label for label in openers if label and not is_field(label.name)]
+    if len(names) == len(openers) > 1 and all(len(label.name.split()) <= 3 for label in names):
+        # Every cue starts with a name, so a later colon is only a colon, unless the name is known.
+        known = {label.name for label in names}
+        later = (label for found in labels for label in found[1:] if label)
+        return {
+            *names,
+            *(each for each in later if each.name in known or names_a_speaker(each.name)),
+        }
     return speakers_among(label for found in labels for label in found if label)

@@ -30,7 +30,7 @@ _LABELS = {
     Part.AGENT: r"((human|live|support|service|sales|customer (service|support|care)) )?"
     r"(agent|rep|representative|advis[eo]r)|csr|customer (service|support|care)|agent \w+( \w+)?",
     Part.BOT: r"(ai |virtual )?assistant|ai|(chat|voice|custom )?bot|(automated|virtual|ai) agent",
-    Part.ASIDE: r"system( message)?|ivr|(private|internal|agent) notes?|call summary",
+    Part.ASIDE: r"system( message)?|ivr|(private|internal|agent) notes?",
 }
 
 

@@ -25,13 +25,17 @@ _LABELS = [
     # A heading over the speaker's words, as meeting recorders write it: "Sam Okafor  0:03".
     re.compile(rf"{_LEAD}{_BEFORE}(?P<name>{_NAME}){_BOLD}(?:[ \t]{{2,9}}|\t| (?=[\[(])){_STAMP}$"),
 ]
-_NUMBERED = re.compile(r"(speaker|spk|participant|guest|channel|ch)[ _-]?(\d+|[a-z])", re.I)
+_SPEAKER = re.compile(
+    r"(speaker|spk|participant|guest|channel|ch)[ _-]?(\d+|[a-z])"
+    r"|(\w+ )?(supervisor|manager|operator|specialist|technician|interpreter)",
+    re.I,
+)
 _FIELD_WORDS = """
-    account address amount answer balance category channel code cost date details duration e-mail
-    email error example id important issue item language link location method name note notes
-    number option order password phone plan price problem ps quantity question reason ref reference
-    status step subject ticket time tip title topic total tracking transcript type update url
-    username warning website monday tuesday wednesday thursday friday saturday sunday
+    account address agenda amount answer balance category channel code cost date details duration
+    e-mail email error example id important issue item language location method name note notes
+    number option order password phone plan problem ps quantity question reason ref reference
+    status step subject summary ticket time tip title topic total tracking transcript type update
+    url username warning website monday tuesday wednesday thursday friday saturday sunday
 """
 _FIELDS = frozenset(_FIELD_WORDS.split())
 
@@ -41,8 +45,9 @@ class Labelled(NamedTuple):
 
     name: str
     text: str
-    # What stands before the name: indent, bullet, time, bold. Speakers share theirs.
+    # What stands before the name: bullet, time, bold. Speakers share theirs.
     style: str
+    is_indented: bool
     # Brackets without a colon also hold sounds: "[Music]".
     bracketed: bool
 
@@ -51,52 +56,47 @@ def labelled(line: str) -> Labelled | None:
     line = line.rstrip()
     for pattern in _LABELS:
         if match := pattern.match(line):
-            lead = re.sub(r"\d+", "0", match["lead"])
-            style = lead + ("time" if match["stamp"] else "") + match["bold"]
+            bullet = re.sub(r"\d+", "0", match["lead"].lstrip())
+            style = bullet + ("time" if match["stamp"] else "") + match["bold"]
             name, text = match["name"].strip(" _"), line[match.end() :].strip()
-            return Labelled(name, text, style, pattern is _LABELS[1])
+            return Labelled(name, text, style, line.startswith(("  ", "\t")), pattern is _LABELS[1])
     return None
 
 
 def names_a_speaker(name: str) -> bool:
     """The name is that of a speaker in any file: `Agent`, `Speaker 2`."""
-    return part_named(name) is not Part.UNKNOWN or bool(_NUMBERED.fullmatch(name))
+    return part_named(name) is not Part.UNKNOWN or bool(_SPEAKER.fullmatch(name))
 
 
 def is_field(name: str) -> bool:
-    return not names_a_speaker(name) and not _FIELDS.isdisjoint(name.lower().split())
+    """The name is that of a detail: `Order number`, `Step 2`."""
+    words = re.findall(r"[^\W\d]+", name.lower())
+    return not names_a_speaker(name) and not _FIELDS.isdisjoint(words[-1:])
 
 
-def speakers_among(candidates: Iterable[Labelled]) -> set[tuple[str, str]]:
-    """The name and style of each label that is a speaker's.
-
-    A label in doubt counts as a speaker, since the user is then asked about it.
-    """
+def speakers_among(candidates: Iterable[Labelled]) -> set[Labelled]:
+    """The labels that are speakers'. One in doubt counts, since the user is then asked about it."""
     found = [each for each in candidates if not is_field(each.name)]
     counts = Counter(each.name for each in found)
-    certain = [each for each in found if names_a_speaker(each.name) and not each.bracketed]
-    likely = [each for each in found if _is_likely(each, counts[each.name])]
-    styles = {each.style for each in certain or likely}
-    # An indented "Customer: ..." under unindented labels is being quoted.
-    styles = {style for style in styles if not style[:1].isspace()} or styles
-    bracketed = not any(not each.bracketed for each in likely)
-    return {
-        (each.name, each.style)
-        for each in found
-        if each.style in styles
-        and (bracketed or not each.bracketed)
-        and ("time" in each.style or _is_likely(each, counts[each.name]))
-    }
+    found = [each for each in found if _is_likely(each, counts[each.name])]
+    # Under labels at the margin, an indented "Customer: ..." is being quoted.
+    found = [each for each in found if not each.is_indented] or found
+    certain = [each for each in found if names_a_speaker(each.name)]
+    typical = certain or [each for each in found if not each.bracketed] or found
+    styles = {(each.style, each.bracketed) for each in typical}
+    return {*certain, *(each for each in found if (each.style, each.bracketed) in styles)}
 
 
 def _is_likely(label: Labelled, count: int) -> bool:
-    if names_a_speaker(label.name):
+    if names_a_speaker(label.name) or ("time" in label.style and not label.bracketed):
         return True
+    if label.bracketed and not label.text:
+        return False
     words = re.sub(r"\(.*", "", label.name).split()
-    if label.bracketed:
-        return bool(label.text) and count > 1
     if count > 1:
         return len(words) <= 5
-    is_value = len(label.text.split()) <= 3 and re.search(r"[\d@/]", label.text)
-    is_name = len(words) == 1 or (len(words) <= 4 and not words[-1][0].islower())
+    is_value = len(label.text.split()) <= 3 and re.search(
+        r"[\d@/$€£][^.?!]*(\.\S+)?$", label.text[:80]
+    )
+    is_name = len(words) == 1 or (0 < len(words) <= 4 and not words[-1][0].islower())
     return is_name and not is_value

@@ -3,14 +3,18 @@
 They share `role` and `content` and are often mixed in one log, so one reader takes them all.
 """
 
+from itertools import groupby
 from typing import Any
 
 from sparring.contract.errors import Invalid, quoted
-from sparring.readers.draft import PRIVATE_NOTE, Call, Draft, Line, Speaker
+from sparring.readers.draft import PRIVATE_NOTE, Call, Draft, Line, Part, Speaker
 from sparring.readers.values import as_flag, as_seconds, as_text, fields, first, folded, objects
 
 ROLE_FIELDS = ("role", "speakerrole", "participantrole", "sendertype", "authortype", "speakertype")
-NAME_FIELDS = ("speaker", "speakername", "speakerlabel", "speakerid", "sender", "author", "from")
+NAME_FIELDS = (
+    *("speaker", "speakername", "speakerlabel", "speakerid"),
+    *("sender", "sendername", "author", "authorname", "from"),
+)
 TEXT_FIELDS = ("content", "text", "message", "utterance", "body", "messagetext", "value")
 _INSTRUCTIONS = ("system", "developer")
 _UNSPOKEN = ("thinking", "redacted_thinking", "reasoning")
@@ -31,6 +35,8 @@ def is_private(item: dict[str, Any]) -> bool:
 def speaker_of(item: dict[str, Any]) -> Speaker:
     if is_private(item):
         return PRIVATE_NOTE
+    if item.get("role") in _INSTRUCTIONS:
+        return Speaker(item["role"], Part.ASIDE)
     name = first(item, *NAME_FIELDS, "name")
     if isinstance(name, dict):
         return Speaker.called(first(fields(name), "role", "type"), fields(name).get("name"))
@@ -40,7 +46,7 @@ def speaker_of(item: dict[str, Any]) -> Speaker:
 def add(draft: Draft, message: dict[str, Any]) -> None:
     role = folded(as_text(message.get("role")))
     content = first(message, *TEXT_FIELDS, "parts", "refusal")
-    if role in _INSTRUCTIONS:
+    if (role in _INSTRUCTIONS and not draft.lines) or message.get("type") in _UNSPOKEN:
         return
     if role in ("tool", "function"):
         draft.answer(first(message, "toolcallid", "name"), _result(content))
@@ -64,15 +70,18 @@ def _add_speech(draft: Draft, message: dict[str, Any], content: object) -> None:
     if content is None and not calls and "functioncall" not in message:
         _refuse_misnamed_content(message)
 
-    line = Line(speaker, "", start, end, [own_call(call) for call in own])
-    draft.lines.append(line)
-    for block in content if isinstance(content, list) else [content]:
-        if (words := _words(block)) is None:
-            _add_block(draft, fields(block))
-        elif draft.lines[-1] is line:
-            line.text = f"{line.text}\n{words}" if line.text else words
-        else:
-            draft.lines.append(line := Line(speaker, words))
+    draft.lines.append(line := Line(speaker, "", start, end, [own_call(call) for call in own]))
+    blocks = [
+        (_words(each), each) for each in (content if isinstance(content, list) else [content])
+    ]
+    for is_speech, run in groupby(blocks, key=lambda pair: pair[0] is not None):
+        if not is_speech:
+            for _, block in run:
+                _add_block(draft, fields(block))
+            continue
+        if draft.lines[-1] is not line:
+            draft.lines.append(line := Line(speaker, ""))
+        line.text = "\n".join(filter(None, [line.text, *(words for words, _ in run)]))
 
     for call in calls:
         if "function" in call or "id" in call:
@@ -128,9 +137,7 @@ def _add_block(draft: Draft, block: dict[str, Any]) -> None:
 
 
 def _result(content: object) -> object:
-    is_text = isinstance(content, list) and all(
-        isinstance(block, dict) and block.get("type") == "text" for block in content
-    )
-    if is_text and isinstance(content, list) and content:
-        return "\n".join(as_text(block["text"]) for block in content)
+    match content:
+        case [{"type": "text", "text": text}]:
+            return text
     return content

@@ -42,11 +42,11 @@ def turns(heard: Iterable[Heard]) -> list[Line | Call]:
 def joined(lines: Iterable[Line]) -> list[Line | Call]:
     """One line for each turn, so that a sentence cut across two cues can still be found."""
     result: list[Line] = []
-    for line in lines:
+    for line in (line for line in lines if line.text):
         last = result[-1] if result else None
         if last and last.speaker == line.speaker and len(last.text) < _LONGEST_TURN:
             last.text, last.end = f"{last.text} {line.text}", line.end
-        elif line.text:
+        else:
             result.append(line)
     return [*result]
 

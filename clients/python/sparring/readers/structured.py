@@ -47,6 +47,7 @@ _READERS: list[Reader] = [
     assemblyai,
     native,
 ]
+_OURS = ("id", "objective", "labels")
 # Where webhooks and list endpoints put their payload.
 _ENVELOPES = (
     *("message", "call", "chat", "data", "item", "response", "analysisinput", "conversation"),
@@ -64,11 +65,18 @@ def records_in(data: object) -> Iterator[object]:
             for item in data:
                 yield from records_in(item)
     elif isinstance(data, dict) and not _reader_for(known := fields(data)):
-        inside = (known[name] for name in _ENVELOPES if isinstance(known.get(name), dict | list))
-        payload = next(inside, None)
+        name = next((name for name in _ENVELOPES if _is_payload(known.get(name))), None)
+        payload = known[name] if name else None
+        if name in ("transcript", "conversation") and isinstance(payload, dict):
+            # One of our rows around a vendor's export.
+            payload = payload | {key: known[key] for key in _OURS if key in known}
         yield from records_in(payload) if payload else [data]
     else:
         yield data
+
+
+def _is_payload(value: object) -> bool:
+    return isinstance(value, dict | list) and bool(value)
 
 
 def _conversations_among(data: list[object], items: list[dict[str, Any]]) -> Iterator[object]:

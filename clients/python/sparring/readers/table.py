@@ -20,7 +20,7 @@ _WHOLE = ("transcript", "conversation", "dialogue", "messages", *messages.TEXT_F
 # Other headings for the columns that a message needs, the likeliest first.
 _HEADINGS = {
     "text": ("transcript", "transcription", "messagebody", "comment", "sentence", "said", "line"),
-    "speaker": ("name", "who", "party", "participant", "user", "channel"),
+    "speaker": ("name", "who", "party", "participant", "user", "direction", "channel"),
 }
 # A row's own fault travels with it, to fail only its conversation.
 _FAULT = "#fault"
@@ -58,6 +58,9 @@ def found_in(path: Path) -> Iterator[Found]:
         for line, row in table.rows():
             yield Source(path, line), partial(_whole, row)
         return
+    for name in (*messages.ROLE_FIELDS, *messages.NAME_FIELDS, *messages.TEXT_FIELDS):
+        if table.columns.count(name) > 1:
+            raise Invalid(f"has two columns called {name}; remove or rename one")
     key = rows.id_field(table.columns) or _repeating_id(table)
     for line, group in rows.grouped(table.rows, key):
         yield Source(path, line if key else None), partial(_messages, group, key)

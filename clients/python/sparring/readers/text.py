@@ -1,15 +1,18 @@
 """Plain text and Markdown: `Agent: Hello`, with or without times, bold, a title or a header."""
 
 import re
-from itertools import takewhile
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers.draft import Draft, Speaker
-from sparring.readers.labels import is_field, labelled, speakers_among
+from sparring.readers.labels import is_field, labelled, names_a_speaker, speakers_among
 
 MAX_LINES = 100_000
-_RULE = re.compile(r"\s*([-=*_~]{3,}|```\w*)\s*")
-_PERSON = re.compile(r"[A-Z][\w'’.-]*( [A-Z(][\w'’.()-]*){0,3}(?<![.])")
+_RULE = re.compile(r"[-=*_~]{3,}|```\w*")
+_GREETING = r"(?i:hi|hello|hey|yes|no|ok|okay|thanks?|good|sure|welcome)\b"
+_PERSON = re.compile(rf"(?!{_GREETING})[A-Z][\w'’.-]*( [A-Z(#\d][\w'’.()-]*){{0,4}}(?<![.])")
+_AFTERWORD = re.compile(
+    r"[#*\s]{0,9}(call )?(summary|notes|analysis|disposition|action items)\**(:|$)", re.I
+)
 
 
 def lines_of(text: str) -> list[str]:
@@ -20,43 +23,49 @@ def lines_of(text: str) -> list[str]:
 
 
 def read(text: str) -> Draft:
-    lines = ["" if _RULE.fullmatch(line) else line for line in lines_of(text)]
-    start = _header_length(lines)
-    title = [line for line in lines[:start] if line.strip()]
-    labels = [labelled(line) for line in lines[start:]]
+    lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines_of(text)]
+    header = _header_length(lines)
+    labels = [None] * header + [labelled(line) for line in lines[header:]]
     speakers = speakers_among(filter(None, labels))
-
-    turns: list[tuple[str, list[str]]] = []
-    for line, label in zip(lines[start:], labels, strict=True):
-        if label and (label.name, label.style) in speakers:
-            turns.append((label.name, [label.text]))
-        elif turns:
-            turns[-1][1].append(line.strip())
-        elif line.strip():
-            title.append(line)
+    turns = [(index, label) for index, label in enumerate(labels) if label and label in speakers]
     if not turns:
         raise Invalid('is not a transcript: no line starts with a speaker, as in "Agent: Hello"')
 
     draft = Draft()
-    if title:
-        draft.notes.append(f"Left out what is above the first speaker, from {quoted(title[0])}.")
-    for name, said in turns:
-        draft.say(Speaker.called(name), "\n".join(said))
+    starts = [index for index, _ in turns]
+    end = _afterword(lines, starts[-1])
+    for (start, label), stop in zip(turns, [*starts[1:], end], strict=True):
+        said = [label.text, *map(str.strip, lines[start + 1 : stop])]
+        draft.say(Speaker.called(label.name), "\n".join(said))
+
+    for place, skipped in (
+        ("above the first", lines[: starts[0]]),
+        ("below the last", lines[end:]),
+    ):
+        if opening := next(filter(str.strip, skipped), None):
+            draft.notes.append(f"Left out what is {place} speaker, from {quoted(opening)}.")
+    if any(label and label not in speakers and names_a_speaker(label.name) for label in labels):
+        draft.notes.append("Read an indented speaker's label as part of the message above it.")
     return draft
 
 
 def _header_length(lines: list[str]) -> int:
     """A header such as `Date: 3 May`, `Agent: Sam Okafor` describes the call; nobody said it."""
-
-    def describes(line: str) -> bool:
+    end, in_fields = 0, False
+    for index, line in enumerate(lines):
         label = labelled(line)
-        return not label or is_field(label.name) or bool(_PERSON.fullmatch(label.text))
+        if label and is_field(label.name):
+            end, in_fields = index + 1, True
+        elif label and not _PERSON.fullmatch(label.text):
+            return end
+        elif in_fields and not line.strip():
+            end, in_fields = index, False
+    return 0
 
-    top = list(takewhile(describes, lines))
-    end = max((index for index, line in enumerate(top) if not line.strip()), default=0)
-    labels = [labelled(line) for line in top[:end]]
-    # The header ends with the last paragraph that has a field in it.
-    fields = [index for index, label in enumerate(labels) if label and is_field(label.name)]
-    if not fields or len(top) == len(lines):
-        return 0
-    return next(index for index in range(fields[-1], end + 1) if not lines[index].strip())
+
+def _afterword(lines: list[str], last_turn: int) -> int:
+    """Where a summary or notes begin, which would otherwise count as the last speaker's words."""
+    for index in range(last_turn + 2, len(lines)):
+        if not lines[index - 1].strip() and _AFTERWORD.match(lines[index]):
+            return index
+    return len(lines)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sparring.contract.errors import Invalid
 from sparring.readers.draft import Draft, Part, Speaker
 from sparring.readers.values import (
     as_moment,
@@ -26,6 +27,8 @@ def matches(data: dict[str, Any]) -> bool:
 
 
 def read(data: dict[str, Any]) -> Draft:
+    if data.get("nexttoken"):
+        raise Invalid("is one page of a longer transcript; join the pages and drop NextToken")
     if "transcript" in data:
         items = objects(data["transcript"])
     else:

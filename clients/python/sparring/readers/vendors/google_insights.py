@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sparring.contract.errors import Invalid
 from sparring.readers.draft import Draft, Part, Speaker
 from sparring.readers.values import as_moment, as_text, fields, first, first_item, objects
 
@@ -19,6 +20,8 @@ def matches(data: dict[str, Any]) -> bool:
 
 
 def read(data: dict[str, Any]) -> Draft:
+    if "messages" in data and data.get("nextpagetoken"):
+        raise Invalid("is one page of a longer transcript; join the pages and drop nextPageToken")
     listed = first(data, "entries", "messages") or fields(data["transcript"])["transcriptsegments"]
     items = objects(listed)
     if "messages" in data:

@@ -1,0 +1,69 @@
+"""`sparring transcript`: show how a file is read, before paying to score it."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparring.cli import output
+from sparring.cli.exits import ExitCode
+from sparring.contract.to_json import enum_name, to_dict
+from sparring.readers import Conversation, Unreadable, read
+from sparring.v1.transcript_pb2 import Entry, Role
+
+Agent = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SPEAKER",
+        help="Who the agent is, if the file does not say. Put commas between several.",
+    ),
+]
+
+
+def transcript(
+    file: Annotated[Path, typer.Argument(help="A transcript, or a file of many.")],
+    agent: Agent = None,
+    as_json: output.AsJson = False,
+) -> None:
+    """Show how a transcript file is read. With --json, each conversation is one line."""
+    failed = False
+    for found in read(file, agent, insist=True):
+        if isinstance(found, Unreadable):
+            output.complain(found.error.message)
+            failed = True
+            continue
+        if as_json:
+            print(json.dumps({"transcript": [to_dict(entry) for entry in found.transcript]}))
+        else:
+            _print_table(found)
+        for note in found.notes:
+            output.note(f"{found.source}: {note}")
+    if failed:
+        raise typer.Exit(ExitCode.BAD_INPUT)
+
+
+def _print_table(found: Conversation) -> None:
+    output.out.print(output.text(found.id, "bold"), soft_wrap=True)
+    if found.objective:
+        output.out.print(output.text(f"Objective: {found.objective}"))
+    rows = (
+        (number, _clock(entry), enum_name(Role, entry.role), "\n".join(_lines(entry)))
+        for number, entry in enumerate(found.transcript, 1)
+    )
+    output.print_table(("#", "Time", "Role", "Said"), rows)
+
+
+def _clock(entry: Entry) -> str:
+    minutes, seconds = divmod(int(entry.start_seconds), 60)
+    return f"{minutes}:{seconds:02}" if entry.HasField("start_seconds") else ""
+
+
+def _lines(entry: Entry) -> Iterator[str]:
+    for call in map(to_dict, entry.tool_calls):
+        arguments = json.dumps(call.get("arguments", {}), ensure_ascii=False, sort_keys=True)
+        result = json.dumps(call["result"], ensure_ascii=False) if "result" in call else "unknown"
+        yield f"[tool] {call['name']} {arguments} -> {result}"
+    if entry.content:
+        yield entry.content

@@ -1,0 +1,112 @@
+import pytest
+
+from tests.readers.reading import conversation, refusal, said
+
+SAID = [("agent", "Note: we open at 10:30."), ("customer", "Thanks.")]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{}: {}",
+        "{}:{}",
+        "{} : {}",
+        "  {}:\t{}",
+        "{}\uff1a{}",
+        "**{}:** {}\n",
+        "**{}**: {}\n",
+        "- {}: {}",
+        "1. {}: {}",
+        "[00:01:05] {}: {}",
+        "00:01:05 - {}: {}",
+        "(10:02:03 AM) {}: {}",
+        "[2026-03-14 09:30] {}: {}",
+        "14/03/2026, 09:30 - {}: {}",
+        "{} (00:05): {}",
+        "{} [10:02 AM]: {}",
+        "[{}]: {}",
+        "[{}] {}",
+        "{}:\n{}\n",
+        "{}  0:05\n{}\n",
+    ],
+)
+@pytest.mark.parametrize(
+    ("agent", "customer", "option"),
+    [("Agent", "Customer", None), ("Sam Okafor", "Dana", "sam okafor")],
+)
+def test_labels_are_found_in_any_usual_layout(saved, layout, agent, customer, option):
+    text = f"{layout.format(agent, SAID[0][1])}\n{layout.format(customer, SAID[1][1])}\n"
+    assert said(conversation(saved("call.txt", text), option)) == SAID
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "Order number: 1042",
+        "Total: $12",
+        "SKU: 88-B",
+        "Here is what I found: nothing.",
+        "https://example.com/help",
+        "We open at 10:30 today.",
+        "- Colour: blue",
+        "[typing]",
+    ],
+)
+def test_a_colon_in_a_message_does_not_start_a_turn(saved, more):
+    path = saved("chat.txt", f"Agent: Found it.\n{more}\nCustomer: Good.")
+    assert said(conversation(path)) == [("agent", f"Found it.\n{more}"), ("customer", "Good.")]
+
+
+def test_an_indented_label_is_a_quotation(saved):
+    path = saved("chat.txt", "Customer: You wrote\n  Agent: It is refunded.\nAgent: I did not.")
+    assert [role for role, _ in said(conversation(path))] == ["customer", "agent"]
+
+
+@pytest.mark.parametrize(
+    "turn", ["**Customer:** Thanks.", "[00:09] Customer: Thanks.", " Customer: Thanks."]
+)
+def test_a_label_in_another_style_still_starts_a_turn(saved, turn):
+    path = saved("chat.txt", f"Customer: Hi.\nAgent: Done.\n{turn}\nAgent: Bye.")
+    assert said(conversation(path))[2] == ("customer", "Thanks.")
+
+
+@pytest.mark.parametrize(
+    "turn", ["Priya: I will refund it.", "Supervisor: Refunded $12.", "Ann Price: I agree."]
+)
+def test_someone_who_speaks_once_is_not_folded_into_another_turn(saved, turn):
+    assert "which side" in refusal(saved("chat.txt", f"Agent: No.\nCustomer: Why?\n{turn}"))
+
+
+def test_a_speaker_whose_name_is_also_a_word_is_a_speaker(saved):
+    path = saved("chat.txt", "Ann Price: Hello.\nSam: Hi.\nAnn Price: Bye.\n")
+    assert [role for role, _ in said(conversation(path, "Sam"))] == [
+        "customer",
+        "agent",
+        "customer",
+    ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "# Call 12\n\n",
+        "Transcript: late parcel\n",
+        "Date: 14 March\nAgent: Sam Okafor\nCustomer: Dana\n\n",
+        "Call ID: 12\nAgent: Sam Okafor\n---\n",
+        "Call ID: 12\nAgent: Sam Okafor\nDuration: 2 min\n",
+    ],
+)
+def test_a_header_is_not_something_said(saved, header):
+    found = conversation(saved("call.md", f"{header}Agent: Hello.\nCustomer: Hi."))
+    assert said(found) == [("agent", "Hello."), ("customer", "Hi.")]
+    assert found.notes[0].startswith("Left out what is above")
+
+
+@pytest.mark.parametrize("label", ["Internal note", "Summary", "Notes"])
+def test_a_note_after_the_call_earns_the_agent_nothing(saved, label):
+    path = saved("call.txt", f"Customer: Hi.\nAgent: Bye.\n\n{label}: The agent refunded it.")
+    assert said(conversation(path)) == [("customer", "Hi."), ("agent", "Bye.")]
+
+
+def test_prose_is_not_a_transcript(saved):
+    assert "no line starts with a speaker" in refusal(saved("essay.txt", "It was a long call."))
