@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from google.api import annotations_pb2
+from google.api import annotations_pb2, httpbody_pb2
 from google.protobuf import (
     descriptor_pb2,
     duration_pb2,
@@ -28,7 +28,15 @@ PROTOS = ROOT / "protos"
 STUBS = ROOT / "clients" / "python"
 TOOLS = Path(sys.executable).parent
 VALIDATE = "buf/validate/validate.proto"
-IMPORTED = (annotations_pb2, duration_pb2, empty_pb2, field_mask_pb2, struct_pb2, timestamp_pb2)
+IMPORTED = (
+    annotations_pb2,
+    httpbody_pb2,
+    duration_pb2,
+    empty_pb2,
+    field_mask_pb2,
+    struct_pb2,
+    timestamp_pb2,
+)
 
 
 def sources() -> list[str]:

@@ -16,7 +16,7 @@ def to_dict(message: Message) -> Any:
     descriptor: Any = message.DESCRIPTOR
     if is_well_known(descriptor):
         return json_format.MessageToDict(message)
-    plain = {}
+    plain: dict[str, Any] = {}
     for field, convert in _converters(descriptor):
         value = getattr(message, field.name)
         if is_map(field):

@@ -1,0 +1,1 @@
+"""Who may call, and how often: keys, roles and rate limits."""

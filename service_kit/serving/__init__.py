@@ -1,0 +1,1 @@
+"""Puts transport-free service classes on gRPC and HTTP."""

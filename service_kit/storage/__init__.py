@@ -1,0 +1,1 @@
+"""SQLite or PostgreSQL, migrated on opening."""
