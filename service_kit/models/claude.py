@@ -1,0 +1,134 @@
+"""Claude, through the `anthropic` SDK."""
+
+import re
+from typing import Any
+
+import anthropic
+
+from service_kit.models.failures import failure, unreachable
+from service_kit.models.prices import has_price, priced
+from service_kit.models.prompt import OnText, Prompt, Reply, Unusable
+from service_kit.usage import charge
+from sparring.v1.usage_pb2 import Usage
+
+_PRICED_AS = "https://api.anthropic.com"
+_CACHE = {"type": "ephemeral"}
+_NO_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-2025)")
+# These think unless told not to. Older models do not by default, and newer ones always do.
+_THINKING_IS_OPTIONAL = re.compile(r"claude-(haiku-5-5|sonnet-5|opus-5)(-\d{8})?")
+_THINKING_TOKENS = {"low": 4000, "medium": 12000, "high": 24000, "xhigh": 40000, "max": 40000}
+_FINISHED = ("end_turn", "stop_sequence", "tool_use")
+_UNFINISHED = {
+    "max_tokens": "its answer was cut off",
+    "refusal": "it refused to answer",
+    "model_context_window_exceeded": "the conversation does not fit its context window",
+    "schema_enforcement_failed": "it could not keep to the answer's format",
+    None: "its answer broke off",
+}
+# An error in the middle of a stream comes with HTTP 200, and only its type says what it is.
+_STREAM_ERRORS = {"overloaded_error": 529, "rate_limit_error": 429}
+
+
+class Claude:
+    def __init__(self, api_key: str) -> None:
+        self._client = anthropic.AsyncAnthropic(
+            api_key=api_key,
+            # `Model` retries and times out, so that one 429 can slow every caller.
+            max_retries=0,
+            timeout=anthropic.Timeout(None, connect=10),
+            http_client=anthropic.DefaultAioHttpClient(follow_redirects=False),
+            open_telemetry={"traces": False},
+        )
+
+    async def send(self, prompt: Prompt, on_text: OnText | None) -> Reply:
+        usage = Usage()
+        try:
+            if on_text:
+                text, stop = await self._stream(prompt, usage, on_text)
+            else:
+                text, stop = await self._create(prompt, usage)
+        except anthropic.APIStatusError as error:
+            status = error.status_code
+            if status == 200:
+                status = _STREAM_ERRORS.get(error.type or "", 500)
+            raise failure(prompt.model, status, error.response.headers, _detail(error)) from None
+        except anthropic.APIConnectionError:
+            raise unreachable(prompt.model) from None
+        except (AttributeError, TypeError, ValueError):
+            raise Unusable("its server did not answer as the Messages API does") from None
+        finally:
+            if usage.model_calls:
+                charge(prompt.model, priced(usage, prompt.model, _PRICED_AS))
+        if stop not in _FINISHED:
+            raise Unusable(_UNFINISHED.get(stop, "it stopped before its answer was complete"))
+        return Reply(text)
+
+    def is_priced(self, model: str) -> bool:
+        return has_price(model, _PRICED_AS)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _create(self, prompt: Prompt, usage: Usage) -> tuple[str, str | None]:
+        message = await self._client.messages.create(**_request(prompt))
+        _count(usage, message.usage)
+        text = "".join(block.text for block in message.content if block.type == "text")
+        return text, message.stop_reason
+
+    async def _stream(
+        self, prompt: Prompt, usage: Usage, on_text: OnText
+    ) -> tuple[str, str | None]:
+        pieces, stop = [], None
+        async with await self._client.messages.create(**_request(prompt), stream=True) as events:
+            async for event in events:
+                if event.type == "content_block_delta" and event.delta.type == "text_delta":
+                    pieces.append(event.delta.text)
+                    on_text(event.delta.text)
+                elif event.type == "message_start":
+                    _count(usage, event.message.usage)
+                elif event.type == "message_delta":
+                    _count(usage, event.usage)
+                    stop = event.delta.stop_reason
+        return "".join(pieces), stop
+
+
+def _request(prompt: Prompt) -> dict[str, Any]:
+    system = _blocks(prompt.system)  # At most three: the API takes four cache marks in all.
+    request: dict[str, Any] = {
+        "model": prompt.model,
+        "max_tokens": prompt.max_tokens + _THINKING_TOKENS[prompt.effort],
+        "messages": [
+            {"role": each.role, "content": _blocks(each.parts)} for each in prompt.messages
+        ],
+    }
+    if system:
+        request["system"] = [block | {"cache_control": _CACHE} for block in system]
+    if prompt.continues:
+        request["cache_control"] = _CACHE
+    if not prompt.think and _THINKING_IS_OPTIONAL.fullmatch(prompt.model):
+        request["thinking"] = {"type": "disabled"}
+
+    output: dict[str, Any] = {} if _NO_EFFORT.match(prompt.model) else {"effort": prompt.effort}
+    if prompt.schema:
+        output["format"] = {"type": "json_schema", "schema": prompt.schema}
+    return request | {"output_config": output} if output else request
+
+
+def _blocks(texts: Any) -> list[dict[str, Any]]:
+    return [{"type": "text", "text": text} for text in texts if text.strip()]
+
+
+def _count(usage: Usage, reported: Any) -> None:
+    """Counts in a stream are running totals, and its last event may leave some out."""
+    usage.model_calls = 1
+    usage.input_tokens = reported.input_tokens or usage.input_tokens
+    usage.output_tokens = reported.output_tokens or usage.output_tokens
+    usage.cache_read_tokens = reported.cache_read_input_tokens or usage.cache_read_tokens
+    usage.cache_write_tokens = reported.cache_creation_input_tokens or usage.cache_write_tokens
+
+
+def _detail(error: anthropic.APIStatusError) -> str:
+    match error.body:
+        case {"error": {"message": str(message)}}:
+            return message
+    return ""
