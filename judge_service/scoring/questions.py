@@ -4,7 +4,7 @@ An examiner proposes findings and nothing more. Weights, must-pass and the verdi
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
@@ -12,7 +12,6 @@ from sparring.v1.judge_service_pb2 import KnownFact
 from sparring.v1.rubric_pb2 import Criterion
 from sparring.v1.score_pb2 import LEVEL_UNSPECIFIED, Level, Outcome
 from sparring.v1.transcript_pb2 import Entry
-from sparring.v1.usage_pb2 import Usage
 
 OBJECTIVE = "objective"
 
@@ -66,7 +65,6 @@ class Answer:
 class Examination:
     answers: Mapping[str, Answer]
     """Exactly one for each question, by its id."""
-    usage: Usage = field(default_factory=Usage)
     summary: str = ""
     """Coaching, here and below. Where it is empty, code builds it from the findings."""
     strengths: Sequence[str] = ()

@@ -1,0 +1,17 @@
+"""The judge's own settings."""
+
+from pydantic import AliasChoices, Field, SecretStr
+
+from service_kit.settings import Effort, Names, Port, Settings
+
+
+class JudgeSettings(Settings):
+    grpc_port: Port = Field(50052, validation_alias="SPARRING_JUDGE_PORT")
+    http_port: Port | None = Field(None, validation_alias="SPARRING_JUDGE_HTTP_PORT")
+    anthropic_api_key: SecretStr | None = Field(
+        None, validation_alias=AliasChoices("JUDGE_ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY")
+    )
+    judge_model: str | None = None
+    judge_models: Names | None = None
+    judge_effort: Effort = "medium"
+    model_timeout_seconds: float = Field(300, gt=0)
