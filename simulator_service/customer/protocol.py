@@ -1,17 +1,15 @@
 """What plays the customer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
-from sparring.contract.errors import ModelFailed
+from service_kit.models.prompt import OnText, Unusable
 from sparring.v1.practice_service_pb2 import TurnResponse
 from sparring.v1.scenario_pb2 import Scenario
 from sparring.v1.transcript_pb2 import Entry
 
-OnText = Callable[[str], None]
 
-
-class BrokeCharacter(ModelFailed):
+class BrokeCharacter(Unusable):
     """The model spoke as itself, as a narrator or as the agent."""
 
 

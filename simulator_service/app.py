@@ -1,0 +1,35 @@
+"""Puts the simulator together."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from service_kit.access.ledger import Ledger
+from service_kit.models.backends import open_model
+from service_kit.serving.endpoint import Service
+from service_kit.serving.process import App
+from simulator_service.customer.casting import Casting
+from simulator_service.judge import Judge
+from simulator_service.practice import PracticeService
+from simulator_service.scenarios.catalog import Catalog
+from simulator_service.settings import SimulatorSettings
+from simulator_service.workspace import WorkspaceService
+from sparring.contract.connection import Address
+from sparring.v1 import judge_service_pb2, practice_service_pb2, workspace_service_pb2
+
+
+@asynccontextmanager
+async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[App]:
+    async with AsyncExitStack() as stack:
+        model = await stack.enter_async_context(open_model(settings))
+        channel = await stack.enter_async_context(Address.parse(settings.judge_url).async_channel())
+        judge = Judge(
+            channel, settings.judge_token.get_secret_value() if settings.judge_token else None
+        )
+        catalog = Catalog(settings.presets_dir)
+        casting = Casting(settings, model)
+        services = [
+            Service.of(practice_service_pb2, PracticeService(catalog, casting, judge)),
+            Service.of(workspace_service_pb2, WorkspaceService(ledger)),
+            judge.relay(judge_service_pb2),
+        ]
+        yield App(services)

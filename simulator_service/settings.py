@@ -1,0 +1,18 @@
+"""The simulator's own settings."""
+
+from pydantic import DirectoryPath, Field, SecretStr
+
+from service_kit.settings import Effort, Names, Port, Settings
+
+
+class SimulatorSettings(Settings):
+    grpc_port: Port = 50051
+    http_port: Port | None = 8080
+    judge_url: str = Field("grpc://127.0.0.1:50052", validation_alias="JUDGE_API_BASE_URL")
+    judge_token: SecretStr | None = Field(None, validation_alias="JUDGE_API_TOKEN")
+
+    customer_model: str | None = None
+    customer_effort: Effort = "low"
+    models: Names | None = None
+    chat_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    presets_dir: DirectoryPath | None = None
