@@ -1,1 +1,1 @@
-"""Sparring for callers: the stubs, the SDK and the command line."""
+"""Sparring for callers: the stubs (`sparring.v1`), the SDK (`sparring.client`) and the CLI."""

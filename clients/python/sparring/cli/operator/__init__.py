@@ -1,0 +1,1 @@
+"""Commands for whoever runs the services. They open the key store directly."""
