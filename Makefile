@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+
+.PHONY: demo install test test-all test-slow lint format protos
+
+demo: install  ## Play and score one conversation
+	$(BIN)/python examples/demo.py
+
+install: .venv/full  ## Install Sparring with the embedded models' runtime
+
+test: .venv/dev  ## The quick suite
+	$(BIN)/pytest -q -n 2
+
+test-all: lint test test-slow
+
+test-slow: .venv/full .venv/dev  ## Real models, a browser, database servers, other languages
+	$(BIN)/pytest -q -m slow
+
+lint: .venv/dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python scripts/protos.py --check
+
+format: .venv/dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+protos: .venv/dev  ## Regenerate all that comes from protos/
+	$(BIN)/python scripts/protos.py
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sparring needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/dev: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable . --group dev
+	@touch $@
+
+# On Linux, PyPI's torch brings about 3 GB of CUDA libraries that Sparring never uses.
+# TORCH=pypi takes it anyway, for a machine that may not reach PyTorch's own index.
+TORCH ?= cpu
+.venv/full: pyproject.toml | $(BIN)/uv
+ifeq ($(TORCH) $(shell uname), cpu Linux)
+	@UV_HTTP_RETRIES=0 $(INSTALL) --torch-backend cpu torch 2>/dev/null \
+	  || echo "PyTorch's CPU build is out of reach, so its larger PyPI build is installed."
+endif
+	$(INSTALL) --editable '.[local]'
+	@touch $@
