@@ -102,6 +102,30 @@ def test_words_on_two_channels_do_not_cut_each_other_up(saved):
     assert said(conversation(path, "0")) == [("agent", "I cannot refund."), ("customer", "Hm.")]
 
 
+def test_two_speakers_on_one_channel_can_be_told_apart(saved):
+    utterances = [
+        {"speaker": who, "channel": who[0], "text": who, "start": at, "end": at, "confidence": 1}
+        for at, who in enumerate(["1A", "2A", "1B"])
+    ]
+    path = saved("call.json", {"utterances": utterances})
+    assert said(conversation(path, "1")) == [("agent", "1A"), ("customer", "2A"), ("agent", "1B")]
+    assert [role for role, _ in said(conversation(path, "1A"))] == ["agent", "customer", "customer"]
+
+
+@pytest.mark.parametrize(
+    ("html", "words"),
+    [
+        ("<p>One</p><p>Two &amp; <a href='x?a>b'>three</a><br>four</p>", "One\nTwo & three\nfour"),
+        ("<style>p {}</style><!-- x <b> -->1 <2 <a and <![x]>so", "1 <2 <a and so"),
+        ('<img src="x.png">', "[image]"),
+    ],
+)
+def test_html_gives_the_words_that_a_reader_sees(saved, html, words):
+    data = sample("intercom_webhook.json")
+    data["data"]["item"]["source"]["body"] = html
+    assert said(conversation(saved("chat.json", data)))[0] == ("agent", words)
+
+
 def test_mono_saved_as_stereo_is_read_by_speaker(saved):
     data = sample("deepgram_words.json")
     data["results"]["channels"] *= 2
@@ -113,6 +137,23 @@ def test_words_that_google_repeats_are_read_once(saved):
     words = data["results"][1]["alternatives"][0]["words"]
     data["results"].insert(1, {"alternatives": [{"words": words[:5]}]})
     assert said(conversation(saved("call.json", data), "1")) == SAID
+
+
+def test_channels_that_cannot_be_interleaved_are_refused(saved):
+    data = sample("google_speech_channels.json")
+    del data["results"][0]["resultEndTime"]
+    assert "lacks the times" in refusal(saved("call.json", data), "1")
+
+
+def test_one_page_of_a_longer_transcript_is_refused(saved):
+    data = sample("connect_chat.json") | {"NextToken": "more"}
+    assert "one page" in refusal(saved("chat.json", data))
+
+
+def test_our_row_may_hold_a_vendors_export(saved):
+    row = {"id": "r1", "labels": {"met": True}, "transcript": sample("contact_lens_voice.json")}
+    found = conversation(saved("rows.jsonl", row))
+    assert (found.id, found.labels, said(found)) == ("r1", {"met": True}, SAID)
 
 
 def test_speech_without_speakers_is_refused(saved):

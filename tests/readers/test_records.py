@@ -93,7 +93,7 @@ def test_a_logged_response_is_the_last_line(saved):
 @pytest.mark.parametrize(
     ("last", "reason"),
     [
-        ({"role": "agent", "contnet": "Hi"}, "'role, contnet'"),
+        ({"role": "agent", "contnet": "Hi"}, "'contnet'"),
         ({"role": "assistant", "contnet": "Hi"}, "'contnet'"),
         ({"content": "Hi"}, "does not say who said 'Hi'"),
         ({"role": "agent", "content": [{"type": "hologram"}]}, "'hologram'"),

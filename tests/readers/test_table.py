@@ -91,5 +91,13 @@ def test_a_row_may_hold_a_whole_transcript(saved):
     assert isinstance(bad, Unreadable)
 
 
+def test_a_header_alone_is_refused(saved):
+    assert "no conversation" in refusal(saved("c.csv", "speaker,text\n"))
+
+
+def test_two_columns_of_text_are_refused(saved):
+    assert "two columns" in refusal(saved("c.csv", "role,text,Text\nAgent,a,b\nUser,c,d"))
+
+
 def test_a_table_of_something_else_names_the_columns_needed(saved):
     assert "speaker and text" in refusal(saved("c.csv", "month,sales\nMay,3"))

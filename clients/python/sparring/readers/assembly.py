@@ -24,7 +24,8 @@ def assemble(draft: Draft, source: Source, agent: str | None, insist: bool) -> C
     if len(entries) > MAX_ENTRIES:
         raise Invalid(f"has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}")
     transcript = [_valid(entry, number) for number, entry in enumerate(entries, 1)]
-    names = {speaker.name for speaker, role in roles.items() if role == "agent"}
+    agents = [speaker for speaker, role in roles.items() if role == "agent"]
+    names = {"" if speaker.part is Part.UNKNOWN else speaker.name for speaker in agents}
     return Conversation(
         id=draft.id or source.path.name + source.place,
         source=source,
@@ -35,7 +36,7 @@ def assemble(draft: Draft, source: Source, agent: str | None, insist: bool) -> C
         agent_name=draft.agent_name or (names.pop() if len(names) == 1 else ""),
         started_at=draft.started_at,
         labels=draft.labels,
-        notes=[*draft.notes, *_notes(lines, roles)],
+        notes=[*dict.fromkeys(draft.notes), *_notes(lines, roles)],
     )
 
 

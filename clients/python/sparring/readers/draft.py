@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers.conversation import Source
@@ -37,7 +38,8 @@ _LABELS = {
 @lru_cache(maxsize=1024)
 def part_named(label: str) -> Part:
     """The part that a label states outright, as `AGENT`, `Agent 2` and `Sam (agent)` do."""
-    pieces = [re.findall(r"[^\W\d_]+", piece) for piece in re.split(r"[(\[]| - ", label.lower())]
+    plain = normalize("NFKC", label).lower()
+    pieces = [re.findall(r"[^\W\d_]+", piece) for piece in re.split(r"[(\[]| - ", plain)]
     parts = {_part_of(" ".join(words)) for words in pieces} - {Part.UNKNOWN}
     return parts.pop() if len(parts) == 1 else Part.UNKNOWN
 

@@ -52,6 +52,14 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def found_in(path: Path) -> Iterator[Found]:
+    everything = _found_in(path)
+    if not (first := next(everything, None)):
+        raise Invalid("has no conversation in it")
+    yield first
+    yield from everything
+
+
+def _found_in(path: Path) -> Iterator[Found]:
     suffix, head = path.suffix.lower(), _head(path)
     if not head:
         raise Invalid("is empty")

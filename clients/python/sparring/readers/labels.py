@@ -12,7 +12,7 @@ _WHEN = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}(?: ?(?:-|–|-->
 _STAMP = rf"(?:[\[(][^\])]{{0,30}}{_CLOCK}[^\])]{{0,30}}[\])]|\[[\d.]{{1,12}}s?\]|{_WHEN})"
 _BOLD = r"(?:\*\*?|__)?"
 _NAME = r"[\w+@][^:\uff1a*\[\]<>\"“!?;]{0,59}?"
-_LEAD = rf"(?P<lead>[ \t]{{0,40}}(?:(?:[-*•>#]{{1,3}}|\d{{1,4}}[.)]) )?{_BOLD})"
+_LEAD = rf"(?P<lead>[ \t]{{0,40}}(?:[^\w\s]{{1,5}} |\d{{1,4}}[.)] |[\"“])?{_BOLD})"
 _BEFORE = rf"(?P<stamp>{_STAMP}{_BOLD}[ \t]{{0,9}}(?:[-–|] )?)?(?P<bold>{_BOLD})"
 _AFTER = rf"{_BOLD}(?:[ \t]{{0,9}}(?:[-–|] )?{_STAMP})?{_BOLD}"
 _LABELS = [
@@ -25,6 +25,7 @@ _LABELS = [
     # A heading over the speaker's words, as meeting recorders write it: "Sam Okafor  0:03".
     re.compile(rf"{_LEAD}{_BEFORE}(?P<name>{_NAME}){_BOLD}(?:[ \t]{{2,9}}|\t| (?=[\[(])){_STAMP}$"),
 ]
+_MARK = re.compile(r"[:\uff1a\[]")
 _SPEAKER = re.compile(
     r"(speaker|spk|participant|guest|channel|ch)[ _-]?(\d+|[a-z])"
     r"|(\w+ )?(supervisor|manager|operator|specialist|technician|interpreter)",
@@ -53,6 +54,8 @@ class Labelled(NamedTuple):
 
 
 def labelled(line: str) -> Labelled | None:
+    if not _MARK.search(line, 0, 200):
+        return None
     line = line.rstrip()
     for pattern in _LABELS:
         if match := pattern.match(line):

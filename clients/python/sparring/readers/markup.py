@@ -3,7 +3,12 @@
 import re
 from html.parser import HTMLParser
 
+from sparring.contract.errors import Invalid
+
 _BREAKS = frozenset(("p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4", "blockquote", "pre"))
+# The parser looks to the end of the text for each tag that is never closed.
+_STRAY = re.compile(r"""<(?!!--|[A-Za-z/!](?:[^<>"']|"[^<"]*"|'[^<']*')*+>)""")
+_MAX_COMMENTS = 1000
 _UNSEEN = ("script", "style", "title")
 
 
@@ -27,8 +32,10 @@ class _Words(HTMLParser):
 
 
 def text_of_html(html: str) -> str:
+    if html.count("<!--") > _MAX_COMMENTS:
+        raise Invalid(f"has a message with more than {_MAX_COMMENTS:,} HTML comments")
     words = _Words()
     # The parser asserts on a marked section that it does not know, such as "<![x".
-    words.feed(re.sub(r"<!\[", "<!", html))
+    words.feed(_STRAY.sub("&lt;", html.replace("<![", "<!")))
     words.close()
     return "\n".join(filter(None, map(str.strip, "".join(words.parts).splitlines())))

@@ -50,11 +50,13 @@ def add(draft: Draft, message: dict[str, Any]) -> None:
         return
     if role in ("tool", "function"):
         draft.answer(first(message, "toolcallid", "name"), _result(content))
-    elif is_message(message) or role == "assistant" or content is not None:
+    elif role or is_message(message) or content is not None:
         _add_speech(draft, message, content)
     elif "type" in message and message["type"] != "message":
         _add_block(draft, message)
-    elif set(message) - {*ROLE_FIELDS, *NAME_FIELDS} or not message:
+    elif message.keys() & {*ROLE_FIELDS, *NAME_FIELDS}:
+        _add_speech(draft, message, None)
+    else:
         raise Invalid(f"needs a role and content, but has {quoted(', '.join(message), 100)}")
 
 
@@ -69,6 +71,7 @@ def _add_speech(draft: Draft, message: dict[str, Any], content: object) -> None:
         content = fields(message["audio"]).get("transcript", "[audio]")
     if content is None and not calls and "functioncall" not in message:
         _refuse_misnamed_content(message)
+        draft.notes.append(f"Left out a message of {speaker} that has no content.")
 
     draft.lines.append(line := Line(speaker, "", start, end, [own_call(call) for call in own]))
     blocks = [

@@ -20,6 +20,7 @@ from sparring.readers.values import (
 )
 
 NAME = "a list of messages"
+MAX_MESSAGES = 20_000
 _LISTS = ("transcript", "messages", "turns", "conversation", "utterances", "segments", "input")
 
 
@@ -74,6 +75,8 @@ def _reply(data: dict[str, Any]) -> list[object]:
 
 
 def _from_messages(said: list[object], events: list[dict[str, Any]]) -> Draft:
+    if len(said) > MAX_MESSAGES:
+        raise Invalid(f"has {len(said):,} messages, and the limit is {MAX_MESSAGES:,}")
     calls: dict[int, list[Call]] = {}
     for event in events:
         after = as_plain(event.get("afterturns"))

@@ -80,7 +80,7 @@ def _in_order(rows: list[Row]) -> list[Row]:
         )
     times = [first(row, *_TIME_FIELDS) for row in rows]
     starts = [first(row, *_START_FIELDS) for row in rows]
-    for keys in (turns, _moments(times), [as_seconds(_unless_clock(each)) for each in starts]):
+    for keys in (turns, _moments(times), [_offset(each) for each in starts]):
         if None not in keys:
             return [rows[index] for index in _order(keys)]
     return rows
@@ -93,9 +93,9 @@ def _order(keys: list[Any]) -> list[int]:
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-def _unless_clock(value: object) -> object:
-    """A time of day starts again at noon or midnight, so it cannot order rows."""
-    return None if ":" in str(value) else value
+def _offset(value: object) -> float | None:
+    """Only a plain number can order rows: a clock starts again, and 1,200 has two readings."""
+    return None if re.search(r":|,\d{3}", str(value)) else as_seconds(value)
 
 
 def _moments(times: list[Any]) -> list[Any]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
 from operator import attrgetter
 
+from sparring.contract.errors import Invalid
 from sparring.readers.draft import Call, Line, Speaker
 from sparring.readers.values import as_text
 
@@ -33,10 +35,12 @@ def turns(heard: Iterable[Heard]) -> list[Line | Call]:
     if len({tuple(piece.text for piece in each) for each in channels.values()}) <= 1:
         # One channel, or a mono recording saved as stereo.
         pieces = next(iter(channels.values()), [])
-        return joined(_line(piece, piece.speaker) for piece in _in_order(pieces))
+        return joined(_line(piece, Speaker.called(piece.speaker)) for piece in _in_order(pieces))
     if all(piece.start is not None for piece in pieces):
         pieces = [phrase for each in channels.values() for phrase in _phrases(_in_order(each))]
-    return joined(_line(piece, piece.channel) for piece in _in_order(pieces))
+    elif any(piece.end is None for piece in pieces) and _is_channel_by_channel(pieces, channels):
+        raise Invalid("lists one channel after the other and lacks the times to interleave them")
+    return joined(_line(piece, _on_channel(piece)) for piece in _in_order(pieces))
 
 
 def joined(lines: Iterable[Line]) -> list[Line | Call]:
@@ -51,8 +55,19 @@ def joined(lines: Iterable[Line]) -> list[Line | Call]:
     return [*result]
 
 
-def _line(piece: Heard, label: object) -> Line:
-    return Line(Speaker.called(label), piece.text.strip(), piece.start, piece.end)
+def _is_channel_by_channel(pieces: list[Heard], channels: dict[str, list[Heard]]) -> bool:
+    return len(list(groupby(piece.channel for piece in pieces))) == len(channels)
+
+
+def _on_channel(piece: Heard) -> Speaker:
+    """Speaker numbers start again on each channel. AssemblyAI's `1A` and `1B` do not."""
+    channel, speaker = as_text(piece.channel), as_text(piece.speaker)
+    is_within = speaker != channel and speaker.startswith(channel) and speaker[-1:].isalpha()
+    return Speaker.called(speaker, channel) if is_within else Speaker.called(channel)
+
+
+def _line(piece: Heard, speaker: Speaker) -> Line:
+    return Line(speaker, piece.text.strip(), piece.start, piece.end)
 
 
 def _in_order(pieces: list[Heard]) -> list[Heard]:
@@ -76,6 +91,6 @@ def _phrases(pieces: list[Heard]) -> list[Heard]:
 def _runs_on(last: Heard, piece: Heard) -> bool:
     if last.end is None or piece.start is None or len(last.text) > _LONGEST_TURN:
         return False
-    is_word = " " not in piece.text.strip()
+    is_word = " " not in piece.text.strip() and _on_channel(piece) == _on_channel(last)
     is_close = piece.start - last.end < _PAUSE_SECONDS
     return is_word and is_close and not last.text.endswith(_SENTENCE_ENDS)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers import messages, native, rows
 from sparring.readers.draft import Draft
-from sparring.readers.values import expecting, fields
+from sparring.readers.values import expecting, fields, first_item
 from sparring.readers.vendors import (
     amazon_connect,
     amazon_transcribe,
@@ -58,9 +58,9 @@ _ENVELOPES = (
 def records_in(data: object) -> Iterator[object]:
     """Each conversation's own data, out of any envelope or list around it."""
     if isinstance(data, list):
-        items = [fields(item) for item in data if isinstance(item, dict)]
+        items = (fields(item) for item in data if isinstance(item, dict))
         if any(map(is_lone_message, items)) or not any(isinstance(i, dict | list) for i in data):
-            yield from _conversations_among(data, items)
+            yield from _conversations_among(data)
         else:
             for item in data:
                 yield from records_in(item)
@@ -79,9 +79,10 @@ def _is_payload(value: object) -> bool:
     return isinstance(value, dict | list) and bool(value)
 
 
-def _conversations_among(data: list[object], items: list[dict[str, Any]]) -> Iterator[object]:
+def _conversations_among(data: list[object]) -> Iterator[object]:
     """A flat list of messages is one conversation, unless each says which it belongs to."""
-    key = rows.id_field(items[0]) if items and len(items) == len(data) else None
+    key = rows.id_field(first_item(data))
+    items = [fields(item) if isinstance(item, dict) else {} for item in data] if key else []
     if key and all(key in item and messages.is_message(item) for item in items):
         for _, group in rows.grouped(lambda: enumerate(items), key):
             yield {"id": group[0][key], "transcript": group}

@@ -7,6 +7,9 @@ from sparring.readers.draft import Draft, Speaker
 from sparring.readers.labels import is_field, labelled, names_a_speaker, speakers_among
 
 MAX_LINES = 100_000
+# Terminal colours and zero-width marks, which would hide the label behind them.
+_UNSEEN = re.compile(r"\x1b\[[\d;]{0,30}m|[\u200b\u200e\u200f\ufeff]")
+_TAG = re.compile(r"</?(b|i|em|strong|p|div|span)( [^<>]{0,200})?>|<br ?/?>")
 _RULE = re.compile(r"[-=*_~]{3,}|```\w*")
 _GREETING = r"(?i:hi|hello|hey|yes|no|ok|okay|thanks?|good|sure|welcome)\b"
 _PERSON = re.compile(rf"(?!{_GREETING})[A-Z][\w'’.-]*( [A-Z(#\d][\w'’.()-]*){{0,4}}(?<![.])")
@@ -16,14 +19,14 @@ _AFTERWORD = re.compile(
 
 
 def lines_of(text: str) -> list[str]:
-    lines = re.split(r"\r\n|\r|\n", text, maxsplit=MAX_LINES)
+    lines = re.split(r"\r\n|\r|\n", _UNSEEN.sub("", text), maxsplit=MAX_LINES)
     if len(lines) > MAX_LINES:
         raise Invalid(f"has more than {MAX_LINES:,} lines")
     return lines
 
 
 def read(text: str) -> Draft:
-    lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines_of(text)]
+    lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines_of(_TAG.sub("", text))]
     header = _header_length(lines)
     labels = [None] * header + [labelled(line) for line in lines[header:]]
     speakers = speakers_among(filter(None, labels))

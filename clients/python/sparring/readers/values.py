@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import jiter
 
@@ -31,14 +32,18 @@ def expecting(shape: str) -> Iterator[None]:
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """A name without case, spaces or punctuation: `Call ID` and `call_id` are the same."""
-    return re.sub(r"[\W_]", "", name).casefold() or name
+    return re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold() or name
 
 
 def fields(data: object) -> dict[str, Any]:
-    """An object's fields by their folded names. Null counts as absent."""
+    """An object's fields by their folded names. Null, or a data frame's NaN, counts as absent."""
     if not isinstance(data, dict):
         raise Invalid(f"expected an object of named fields, not {quoted(data)}")
-    return {folded(name): value for name, value in data.items() if value is not None}
+    return {folded(name): value for name, value in data.items() if not _is_null(value)}
+
+
+def _is_null(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def objects(data: object) -> list[dict[str, Any]]:
@@ -61,6 +66,8 @@ def first_item(data: object) -> dict[str, Any]:
 def as_text(value: object) -> str:
     if isinstance(value, dict | list):
         raise Invalid(f"expected text, not {quoted(value)}")
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return "" if value is None else str(value)
 
 

@@ -15,6 +15,7 @@ from sparring.readers.values import (
 )
 
 NAME = "Amazon Contact Lens"
+_EVENTS = ("EVENT", "CONNECTION_ACK", "MESSAGE_METADATA")
 _MARKS = {"participantid", "participantrole", "absolutetime"}
 
 
@@ -39,8 +40,8 @@ def read(data: dict[str, Any]) -> Draft:
         item |= fields(item.get("time", {}))
     if all("absolutetime" in item for item in items):
         items.sort(key=lambda item: item["absolutetime"])
-    elif all("beginoffsetmillis" in item for item in items):
-        items.sort(key=lambda item: float(item["beginoffsetmillis"]))
+    elif all(_start(item) is not None for item in items):
+        items.sort(key=lambda item: _start(item) or 0)
 
     people = {each.get("participantid"): each for each in objects(data.get("participants", []))}
     contact = fields(data.get("customermetadata", {})) | data
@@ -54,17 +55,21 @@ def read(data: dict[str, Any]) -> Draft:
         draft.say(
             Speaker.called(label, who.get("displayname"), part),
             _words(item),
-            as_seconds(item.get("beginoffsetmillis"), 1000),
+            _start(item),
             as_seconds(item.get("endoffsetmillis"), 1000),
         )
     return draft
+
+
+def _start(item: dict[str, Any]) -> float | None:
+    return as_seconds(item.get("beginoffsetmillis"), 1000)
 
 
 def _words(item: dict[str, Any]) -> object:
     kind = as_text(item.get("contenttype"))
     if item.get("type") == "ATTACHMENT":
         return "[attachment]"
-    if ".event." in kind or item.get("type", "MESSAGE") != "MESSAGE":
+    if ".event." in kind or item.get("type") in _EVENTS:
         return ""
     if kind.endswith(".interactive"):
         return parse_json(item["content"])["data"]["content"].get("title", item["content"])

@@ -32,7 +32,9 @@ def read(data: dict[str, Any]) -> Draft:
     # In v1, a later result repeats every word so far, with better speaker tags.
     diarized: list[Heard] = []
     for result in results:
-        words = [word for word in _words(result) if word.speaker]
+        words = _words(result)
+        if not any(word.speaker for word in words):
+            continue
         if len(words) >= len(diarized) and _repeats(words, diarized):
             diarized.clear()
         diarized += words

@@ -11,6 +11,7 @@ from sparring.readers.values import (
     fields,
     first,
     first_item,
+    folded,
     objects,
 )
 
@@ -38,15 +39,15 @@ def read(data: dict[str, Any]) -> Draft:
 
 
 def _add(draft: Draft, message: dict[str, Any]) -> None:
-    role = message["role"]
-    if role == "tool_calls":
+    role = folded(message["role"])
+    if role == "toolcalls":
         for call in objects(message["toolcalls"]):
             messages.add_call(draft, call)
-    elif role == "tool_call_result":
+    elif role == "toolcallresult":
         draft.answer(first(message, "toolcallid", "name"), message.get("result"))
-    elif role == "function_call":
+    elif role == "functioncall":
         draft.call(None, message["name"], message.get("args"))
-    elif role == "function_result":
+    elif role == "functionresult":
         draft.answer(message["name"], message.get("result"))
     elif role in ("bot", "user") and "message" in message:
         start = as_seconds(message.get("secondsfromstart"))

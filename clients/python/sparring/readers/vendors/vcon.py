@@ -8,7 +8,7 @@ from sparring.contract.errors import Invalid
 from sparring.readers import native, text
 from sparring.readers.draft import Call, Draft, Line, Speaker
 from sparring.readers.markup import text_of_html
-from sparring.readers.values import as_moment, as_text, fields, first, objects, parse_json
+from sparring.readers.values import as_moment, as_text, fields, first, folded, objects, parse_json
 from sparring.readers.vendors import amazon_transcribe, assemblyai, azure, deepgram, google_speech
 
 NAME = "a vCon"
@@ -34,11 +34,12 @@ def read(data: dict[str, Any]) -> Draft:
     if starts and None not in starts:
         order.sort(key=lambda pair: starts[pair[0]] or 0)
     for index, dialog in order:
-        if dialog["type"] == "text":
+        kind = folded(dialog["type"])
+        if kind == "text":
             draft.say(parties[_originator(dialog)], _message(dialog))
         elif index in transcripts:
             draft.lines += _transcribed(transcripts[index], parties)
-        elif dialog["type"] in ("recording", "audio", "video"):
+        elif kind not in ("transfer", "incomplete", "recordingset"):
             raise Invalid(f"dialog {index} is a recording with no transcript in `analysis`")
     return draft
 
