@@ -63,6 +63,8 @@ class Settings(StoreSettings):
     max_calls: int = Field(4000, gt=0)
     shutdown_seconds: float = Field(30, ge=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    transient: bool = False
+    """Started for one command, so nothing is loaded ahead of its first use."""
 
     redis_url: SecretStr | None = None
     rate_limits: bool = True

@@ -1,6 +1,7 @@
 """One store's tables, reached through short transactions."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -14,6 +15,7 @@ from sparring.contract.errors import Unavailable
 T = TypeVar("T")
 
 _SQLITE_PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
+_CHECKPOINT_ATTEMPTS = 40
 _MIGRATION_LOCK = 0x5BA221
 
 
@@ -44,6 +46,11 @@ class Database:
         except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
             raise Unavailable(f"The {self.store} database cannot be reached.") from error
 
+    async def scrub(self) -> None:
+        """Call after a delete. SQLite zeroes what it frees, but its log still has the old pages."""
+        if self.is_sqlite:
+            await asyncio.to_thread(self._empty_log)
+
     def insert(self, table: sa.Table) -> Any:
         """An insert that takes `on_conflict_do_update` and `on_conflict_do_nothing`."""
         return import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}").insert(table)
@@ -54,6 +61,15 @@ class Database:
     def _run(self, work: Callable[[sa.Connection], T], writes: bool) -> T:
         with self.transaction(writes=writes) as connection:
             return work(connection)
+
+    def _empty_log(self) -> None:
+        for _ in range(_CHECKPOINT_ATTEMPTS):
+            with self.engine.connect() as connection:
+                # It waits for readers and writers, but not for another checkpoint.
+                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    return
+            time.sleep(0.05)
+        raise Unavailable(f"The {self.store} database is too busy to erase its log. Try again.")
 
     def _migrate(self, migrations: Path) -> None:
         """A migration's revision is the number that its file name starts with."""

@@ -19,6 +19,7 @@ _FOR_ONE_USER = {
     "SPARRING_JUDGE_HTTP_PORT": "none",
     "SPARRING_TLS_CERT": "",
     "SPARRING_TLS_KEY": "",
+    "SPARRING_TRANSIENT": "true",
     "SPARRING_RATE_LIMITS": "false",
     "SPARRING_SHUTDOWN_SECONDS": "1",
 }
