@@ -29,6 +29,8 @@ def loading(model: str) -> Iterator[Path]:
     require_extra()
     # The hub's client reads this once, when it is imported.
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    # Threads that spin while they wait are several times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         import transformers
 

@@ -43,6 +43,7 @@ class Speaker:
         prompt: str | Sequence[Mapping[str, str]],
         *,
         stop: Sequence[str] = (),
+        banned: Sequence[str] = (),
         max_tokens: int = 80,
         temperature: float = 0.7,
         seed: int | None = None,
@@ -50,6 +51,7 @@ class Speaker:
     ) -> Speech:
         """Continue a raw text, or answer a chat of `{"role", "content"}` messages.
 
+        It never writes the tokens that spell a `banned` text.
         `on_text` is given the new text piece by piece, and never any part of a stop string.
         """
         tokenizer, generator, window = _load(self.model)
@@ -66,6 +68,7 @@ class Speaker:
         steps = generator.generate_tokens(
             tokens,
             max_length=max_tokens,
+            suppress_sequences=[tokenizer.tokenize(text) for text in banned] or None,
             sampling_topk=40 if temperature else 1,
             sampling_topp=0.9,
             sampling_temperature=temperature or 1,
