@@ -66,9 +66,15 @@ def test_an_id_may_be_on_a_conversations_first_row_only(saved):
     ]
 
 
-def test_conversations_under_an_unknown_heading_are_not_run_together(saved):
-    text = "batch,turn,role,text\na,1,Agent,1\na,2,Customer,2\nb,1,Agent,3\nb,2,Customer,4"
+@pytest.mark.parametrize("headings", ["batch,turn", "Order No.,score"])
+def test_conversations_under_an_unknown_heading_are_not_run_together(saved, headings):
+    text = f"{headings},role,text\na,1,Agent,1\na,2,Customer,2\nb,1,Agent,3\nb,2,Customer,4"
     assert "conversation_id" in refusal(saved("c.csv", text))
+
+
+def test_a_senders_id_is_not_a_conversations(saved):
+    text = "id,user_id,role,text\n7,7,Agent,1\n7,7,Agent,2\n8,8,Customer,3"
+    assert len(conversation(saved("c.csv", text)).transcript) == 3
 
 
 def test_an_unquoted_comma_fails_its_own_conversation(saved):

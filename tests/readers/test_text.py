@@ -48,6 +48,8 @@ def test_labels_are_found_in_any_usual_layout(saved, layout, agent, customer, op
         "Order number: 1042",
         "Total: $12",
         "SKU: 88-B",
+        "Contact: help@example.com",
+        "System: Windows 11",
         "Here is what I found: nothing.",
         "https://example.com/help",
         "We open at 10:30 today.",
@@ -109,6 +111,11 @@ def test_a_header_is_not_something_said(saved, header):
 def test_a_note_after_the_call_earns_the_agent_nothing(saved, label):
     path = saved("call.txt", f"Customer: Hi.\nAgent: Bye.\n\n{label}: The agent refunded it.")
     assert said(conversation(path)) == [("customer", "Hi."), ("agent", "Bye.")]
+
+
+def test_several_conversations_in_one_text_are_not_run_together(saved):
+    text = "".join(f"## Call {n}\nAgent: Hello.\nCustomer: Hi.\n\n" for n in (1, 2))
+    assert "several conversations" in refusal(saved("calls.md", text))
 
 
 def test_prose_is_not_a_transcript(saved):

@@ -31,12 +31,15 @@ _SPEAKER = re.compile(
     r"|(\w+ )?(supervisor|manager|operator|specialist|technician|interpreter)",
     re.I,
 )
+_VALUE = re.compile(r"[\d@/$€£][^.?!]*(\.\S+)?$")
+_ALSO_FIELDS = ("contact", "user", "client", "system")
 _FIELD_WORDS = """
-    account address agenda amount answer balance category channel code cost date details duration
-    e-mail email error example id important issue item language location method name note notes
-    number option order password phone plan problem ps quantity question reason ref reference
-    status step subject summary ticket time tip title topic total tracking transcript type update
-    url username warning website monday tuesday wednesday thursday friday saturday sunday
+    account address agenda amount answer attendees balance category channel code cost date details
+    direction disposition duration e-mail email ended error example friday id important issue item
+    language location method monday name note notes number option order outcome participants
+    password phone plan problem ps quantity question queue reason recorded ref reference saturday
+    started status step subject summary sunday thursday ticket time tip title topic total tracking
+    transcript tuesday type update url username warning website wednesday
 """
 _FIELDS = frozenset(_FIELD_WORDS.split())
 
@@ -82,6 +85,7 @@ def speakers_among(candidates: Iterable[Labelled]) -> set[Labelled]:
     found = [each for each in candidates if not is_field(each.name)]
     counts = Counter(each.name for each in found)
     found = [each for each in found if _is_likely(each, counts[each.name])]
+    found = [each for each in found if not _is_detail(each, counts)]
     # Under labels at the margin, an indented "Customer: ..." is being quoted.
     found = [each for each in found if not each.is_indented] or found
     certain = [each for each in found if names_a_speaker(each.name)]
@@ -98,8 +102,17 @@ def _is_likely(label: Labelled, count: int) -> bool:
     words = re.sub(r"\(.*", "", label.name).split()
     if count > 1:
         return len(words) <= 5
-    is_value = len(label.text.split()) <= 3 and re.search(
-        r"[\d@/$€£][^.?!]*(\.\S+)?$", label.text[:80]
-    )
     is_name = len(words) == 1 or (0 < len(words) <= 4 and not words[-1][0].islower())
-    return is_name and not is_value
+    return is_name and not _is_value(label.text)
+
+
+def _is_detail(label: Labelled, counts: Counter[str]) -> bool:
+    """A role's word may also name a detail: `Contact: 555-0100` where `Customer` speaks."""
+    if label.name.lower() not in _ALSO_FIELDS or counts[label.name] > 1:
+        return False
+    others = (name for name in counts if name != label.name)
+    return _is_value(label.text) and any(part_named(name) is Part.CUSTOMER for name in others)
+
+
+def _is_value(text: str) -> bool:
+    return len(text) < 80 and len(text.split()) <= 3 and bool(_VALUE.search(text))

@@ -16,8 +16,9 @@ _CONVERSATIONS = (
     *("conversation", "conv", "convo", "dialogue", "dialog", "call", "chat", "ticket", "case"),
     *("interaction", "session", "thread", "transcript", "contact", "recording", "file"),
 )
+ID_ENDINGS = ("id", "sid", "uuid", "guid", "number", "no", "key", "ref")
 _ID_FIELDS = [
-    *(noun + end for noun in _CONVERSATIONS for end in ("id", "sid", "number", "no", "key", "ref")),
+    *(noun + ending for noun in _CONVERSATIONS for ending in ID_ENDINGS),
     *(noun for noun in _CONVERSATIONS if noun not in ("transcript", "contact")),
     "filename",
 ]

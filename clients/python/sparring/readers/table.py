@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from sparring.contract.errors import Invalid, quoted
@@ -22,6 +22,7 @@ _HEADINGS = {
     "text": ("transcript", "transcription", "messagebody", "comment", "sentence", "said", "line"),
     "speaker": ("name", "who", "party", "participant", "user", "direction", "channel"),
 }
+_WITHIN_A_CONVERSATION = ("agent", "turn", "line", "speaker", "sender", "author")
 # A row's own fault travels with it, to fail only its conversation.
 _FAULT = "#fault"
 
@@ -61,7 +62,7 @@ def found_in(path: Path) -> Iterator[Found]:
     for name in (*messages.ROLE_FIELDS, *messages.NAME_FIELDS, *messages.TEXT_FIELDS):
         if table.columns.count(name) > 1:
             raise Invalid(f"has two columns called {name}; remove or rename one")
-    key = rows.id_field(table.columns) or _repeating_id(table)
+    key = rows.id_field(table.columns) or _unnamed_id(table)
     for line, group in rows.grouped(table.rows, key):
         yield Source(path, line if key else None), partial(_messages, group, key)
 
@@ -112,13 +113,29 @@ def _has_messages(columns: list[str]) -> bool:
     return messages.is_message(dict.fromkeys(columns, ""))
 
 
-def _repeating_id(table: _Table) -> str | None:
-    """A plain `id` column numbers conversations if neighbours share it, and else messages."""
-    previous = None
-    for _, row in table.rows() if "id" in table.columns else ():
-        if previous and row.get("id", previous) == previous:
-            return "id"
-        previous = row.get("id")
+def _unnamed_id(table: _Table) -> str | None:
+    """An id that changes, but that two speakers share, cannot be a message's or a speaker's."""
+    suspects = [
+        name
+        for name in table.columns
+        if name.endswith(rows.ID_ENDINGS) and not name.startswith(_WITHIN_A_CONVERSATION)
+    ]
+    shared: set[str] = set()
+    changing: set[str] = set()
+    for (_, above), (_, row) in pairwise(table.rows() if suspects else ()):
+        is_reply = messages.speaker_of(above) != messages.speaker_of(row)
+        for name in suspects:
+            if name in row and row[name] != above.get(name):
+                changing.add(name)
+            elif name in above and is_reply:
+                shared.add(name)
+    if "id" in shared:
+        return "id"
+    if doubtful := sorted(shared & changing):
+        raise Invalid(
+            f"has a column {quoted(doubtful[0])} that may tell conversations apart; "
+            "name it conversation_id if it does, and else remove it"
+        )
     return None
 
 

@@ -13,6 +13,9 @@ _TAG = re.compile(r"</?(b|i|em|strong|p|div|span)( [^<>]{0,200})?>|<br ?/?>")
 _RULE = re.compile(r"[-=*_~]{3,}|```\w*")
 _GREETING = r"(?i:hi|hello|hey|yes|no|ok|okay|thanks?|good|sure|welcome)\b"
 _PERSON = re.compile(rf"(?!{_GREETING})[A-Z][\w'’.-]*( [A-Z(#\d][\w'’.()-]*){{0,4}}(?<![.])")
+_HEADING = re.compile(
+    r"\W{0,20}(conversation|call|chat|dialog(ue)?|transcript) #?\d+\W{0,20}", re.I
+)
 _AFTERWORD = re.compile(
     r"[#*\s]{0,9}(call )?(summary|notes|analysis|disposition|action items)\**(:|$)", re.I
 )
@@ -27,6 +30,11 @@ def lines_of(text: str) -> list[str]:
 
 def read(text: str) -> Draft:
     lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines_of(_TAG.sub("", text))]
+    if len(headings := {line for line in lines if _HEADING.fullmatch(line)}) > 1:
+        raise Invalid(
+            f"holds several conversations, such as {quoted(min(headings))}; "
+            "save each as its own file"
+        )
     header = _header_length(lines)
     labels = [None] * header + [labelled(line) for line in lines[header:]]
     speakers = speakers_among(filter(None, labels))
@@ -47,7 +55,8 @@ def read(text: str) -> Draft:
     ):
         if opening := next(filter(str.strip, skipped), None):
             draft.notes.append(f"Left out what is {place} speaker, from {quoted(opening)}.")
-    if any(label and label not in speakers and names_a_speaker(label.name) for label in labels):
+    quotations = (label for label in labels if label and label not in speakers)
+    if any(label.is_indented and names_a_speaker(label.name) for label in quotations):
         draft.notes.append("Read an indented speaker's label as part of the message above it.")
     return draft
 
