@@ -19,7 +19,7 @@ policy: |
   Access lasts until the end of the paid month.
 opening_line: I want to cancel my membership. Today, please, and without the sales pitch.
 objections:
-  - No thanks. I just want it cancelled.
+  - Don't try to talk me out of it. I just want it cancelled.
   - Am I going to find another charge on my card next month?
 max_turns: 10
 hidden_facts:

@@ -17,8 +17,9 @@ policy: |
   Staff never ask for a password, a PIN or a one-time code.
   A reset link goes only to the phone on file, and lasts 15 minutes.
 agent_opens: true
+opening_line: I'm locked out of my online banking and my rent's due today. I need it unlocked.
 objections:
-  - I've banked with you for ten years. Can't we skip the questions?
+  - I've banked with you for ten years. Do we really need all these questions?
 max_turns: 10
 hidden_facts:
   - id: date-of-birth

@@ -18,6 +18,7 @@ policy: |
   They may also offer, free: team training, a named support engineer, or a review of integrations.
   Do not run down a competitor.
 agent_opens: true
+opening_line: I have five minutes. I've seen the renewal quote, and I'm not sure we'll be signing it.
 objections:
   - An 8% increase is hard to justify.
   - A competitor has quoted us 20% less. Can you match that?
