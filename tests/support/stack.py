@@ -7,6 +7,7 @@ import time
 import uuid
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -15,7 +16,7 @@ from service_kit.access.keys import Keys
 from service_kit.access.store import open_key_store
 from service_kit.settings import StoreSettings
 from sparring.client import AsyncClient, Client
-from sparring.client.processes import Services, running
+from sparring.client.processes import ServiceProcess, Services, running
 
 FREE_PORTS = {"SPARRING_GRPC_PORT": "0", "SPARRING_HTTP_PORT": "0", "SPARRING_JUDGE_PORT": "0"}
 
@@ -59,20 +60,33 @@ class Stack:
         return cli(*arguments, environment={"SPARRING_HOME": str(self.home), **remote}, **options)
 
 
-@contextmanager
 def start_stack(home, environment, judge_only=False):
+    return _start(home, environment, partial(running, keys={}, judge_only=judge_only))
+
+
+def start_simulator(home, environment):
+    """A simulator alone. `environment` says where its judge is."""
+
+    @contextmanager
+    def alone(environment, log):
+        with closing(ServiceProcess("simulator", log)) as simulator:
+            simulator.start(environment, {})
+            simulator.wait_until_serving()
+            yield Services(None, simulator)
+
+    return _start(home, environment, alone)
+
+
+@contextmanager
+def _start(home, environment, run):
     home.mkdir(exist_ok=True)
-    environment = {
-        "SPARRING_HOME": str(home),
-        "SPARRING_SHUTDOWN_SECONDS": "1",
-        **FREE_PORTS,
-        **environment,
-    }
+    usual = {"SPARRING_HOME": str(home), "SPARRING_SHUTDOWN_SECONDS": "1", **FREE_PORTS}
+    environment = usual | environment
     store_settings = StoreSettings(home=home, database_url=environment.get("SPARRING_DATABASE_URL"))
     with (
         closing(open_key_store(store_settings)) as store,
         (home / "services.log").open("ab") as log,
-        running(environment, {}, judge_only=judge_only, log=log) as services,
+        run(environment, log=log) as services,
     ):
         yield Stack(home, environment, services, Keys(store))
 

@@ -73,8 +73,12 @@ def _field(descriptor: Descriptor, key: str, path: str) -> FieldDescriptor:
     if field := known.get(key) or known.get(_folded(key)):
         return field
     names = [field.name for field in descriptor.fields]
-    close = difflib.get_close_matches(str(key)[:60], names, n=1)
-    hint = f"did you mean {close[0]}?" if close else f"expected {', '.join(names) or 'none'}"
+    close = difflib.get_close_matches(_folded(key)[:60], list(known), n=1)
+    hint = (
+        f"did you mean {known[close[0]].name}?"
+        if close
+        else f"expected {', '.join(names) or 'none'}"
+    )
     raise Invalid.field(f"{path}.{key}" if path else str(key), f"unknown field; {hint}")
 
 

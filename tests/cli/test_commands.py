@@ -1,0 +1,101 @@
+import json
+import os
+import re
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from fake_model import customer_says
+from sparring.client import Client
+from tests.support.stack import cli, eventually, files_holding
+
+
+def test_practice_starts_its_own_services_and_ends_in_a_scorecard(model, tmp_path):
+    model.answer_with(customer_says("[red]Fine\x1b[2J.", status="resolved"))
+    environment = model.environment | {"SPARRING_HOME": str(tmp_path)}
+    done = cli(
+        "practice",
+        "duplicate-charge",
+        input="Refunded, Zanzibar.\n\nBye.\n",
+        environment=environment,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "[red]Fine\ufffd[2J." in done.stdout
+    assert "#2 agent: Refunded, Zanzibar." in done.stdout
+    assert model.requests[-1].section("transcript")[-1]["text"] == "Bye."
+    assert files_holding("Zanzibar", tmp_path) == []
+
+    spend = json.loads(cli("usage", "--json", environment=environment).stdout)["spend"]
+    assert {row["service"]: row["modelCalls"] for row in spend} == {"judge": 1, "simulator": 1}
+
+
+def test_json_output_is_the_response_alone(stack):
+    done = stack.cli("practice", "duplicate-charge", "--json", input="Hello.\n/done\n")
+    assert json.loads(done.stdout)["objectiveMet"] is True
+    listed = json.loads(stack.cli("scenarios", "--json").stdout)["scenarios"]
+    assert len(listed) == 12
+    assert not any(scenario["hiddenFacts"] for scenario in listed)
+
+
+def test_an_unknown_scenario_is_bad_input(stack):
+    done = stack.cli("practice", "nope")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "duplicate-charge" in done.stderr
+
+
+def test_keys_are_created_listed_and_revoked(tmp_path):
+    def keys(*arguments):
+        return cli("keys", *arguments, environment={"SPARRING_HOME": str(tmp_path)})
+
+    key = keys("create", "--workspace", "acme", "--role", "member", "--name", "Ana").stdout
+    assert re.fullmatch(r"spr_\w+\n", key)
+    assert keys("revoke", key.strip()).returncode == 0
+    (listed,) = json.loads(keys("list", "--json").stdout)["keys"]
+    assert (listed["workspace"], listed["name"], bool(listed["revokedAt"])) == ("acme", "Ana", True)
+    assert files_holding(key.strip(), tmp_path) == []
+    assert keys("create", "--role", "boss").returncode == 2
+
+
+def test_serve_prints_a_working_key_and_its_services_die_with_it(model, tmp_path):
+    ports = ["--grpc-port", "0", "--http-port", "0", "--judge-port", "0"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "sparring.cli", "serve", *ports],
+        env=os.environ | model.environment | {"SPARRING_HOME": str(tmp_path)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as serve:
+        try:
+            exports = (line.split()[1].split("=")[1] for line in serve.stdout if "export" in line)
+            with Client(next(exports), next(exports)) as client:
+                practice = client.practice("duplicate-charge")
+                practice.turn("Hello.")
+                assert practice.score().criteria
+            services = psutil.Process(serve.pid).children()
+            assert len(services) == 2
+        finally:
+            serve.kill()
+    eventually(lambda: all(map(has_ended, services)))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize(
+    ("environment", "cause"),
+    [
+        ({"SPARRING_RATE_READS": "lots"}, "SPARRING_RATE_READS"),
+        ({"SPARRING_HOST": "0.0.0.0"}, "TLS"),
+    ],
+)
+def test_a_bad_setting_stops_the_service_with_its_name(environment, cause):
+    done = cli("serve", "judge", environment=environment)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,81 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from stdnum import luhn
+
+from service_kit.masking import mask, mask_transcript
+from sparring.contract.to_json import to_dict
+from tests.support.samples import entries
+
+SPOKEN_CARD = " ".join(["four", *["one"] * 15])
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("It is 4111-1111-1111-1111.", "It is [CARD_NUMBER]."),
+        ("4111 1111 1111 1111 12/27", "[CARD_NUMBER] 12/27"),
+        ("order 12 3782 822463 10005", "order 12 [CARD_NUMBER]"),
+        ("4111, 1111, 1111, 1111", "[CARD_NUMBER]"),
+        (f"sure, {SPOKEN_CARD}", "sure, [CARD_NUMBER]"),
+        ("the CVV is 123", "the CVV is [SECURITY_CODE]"),
+        ("My PIN: 4821.", "My PIN: [PIN]."),
+        ("my password is hunter2.", "my password is [PASSWORD]."),
+        ("SSN 078-05-1120", "SSN [SSN]"),
+        ("GB82 WEST 1234 5698 7654 32 OK", "[IBAN] OK"),
+        ("use sk-ant-abcdefghijklmnopqrstuv", "use [API_KEY]"),
+    ],
+)
+def test_a_secret_becomes_a_typed_placeholder(text, masked):
+    assert mask(text) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The card ending 4417 was charged $1,628.00 on 2027-01-02.",
+        "Call 510-886-3937 about order 4111111111111112.",
+        "I forgot my password and my PIN.",
+        "Your password is now reset.",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert mask(text) == text
+
+
+@given(
+    st.from_regex(r"[45][0-9]{14}", fullmatch=True),
+    st.sampled_from(["", " ", "-"]),
+    st.text(alphabet="ab .,\n"),
+)
+def test_any_valid_card_is_masked_however_it_is_grouped(body, gap, around):
+    number = body + luhn.calc_check_digit(body)
+    written = gap.join(number[start : start + 4] for start in range(0, 16, 4))
+    assert mask(f"{around} {written} {around}") == f"{around} [CARD_NUMBER] {around}"
+
+
+@given(st.text(alphabet="0123456789 -pinCV:", max_size=60))
+def test_masking_twice_changes_nothing(text):
+    assert mask(mask(text)) == mask(text)
+
+
+def test_tool_calls_and_bare_answers_are_masked_in_a_copy():
+    call = {
+        "name": "pay",
+        "arguments": {"cardCvv": 123, "card": 4111111111111111, "amount": 49},
+        "result": [{"note": "paid by 4111111111111111"}],
+    }
+    original = entries(
+        [
+            {"role": "agent", "content": "What is your PIN?", "tool_calls": [call]},
+            {"role": "customer", "content": "It's 4821."},
+        ]
+    )
+    asked, answered = map(to_dict, mask_transcript(original))
+    assert answered["content"] == "It's [PIN]."
+    assert asked["toolCalls"][0] == {
+        "name": "pay",
+        "arguments": {"cardCvv": "[SECURITY_CODE]", "card": "[CARD_NUMBER]", "amount": 49},
+        "result": [{"note": "paid by [CARD_NUMBER]"}],
+    }
+    assert original[1].content == "It's 4821."
