@@ -8,6 +8,7 @@ from service_kit.settings import Effort, Names, Port, Settings
 class JudgeSettings(Settings):
     grpc_port: Port = Field(50052, validation_alias="SPARRING_JUDGE_PORT")
     http_port: Port | None = Field(None, validation_alias="SPARRING_JUDGE_HTTP_PORT")
+    metrics_port: Port | None = Field(None, validation_alias="SPARRING_JUDGE_METRICS_PORT")
     anthropic_api_key: SecretStr | None = Field(
         None, validation_alias=AliasChoices("JUDGE_ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY")
     )

@@ -57,6 +57,7 @@ class Settings(StoreSettings):
     host: str = "127.0.0.1"
     grpc_port: Port = 0
     http_port: Port | None = None
+    metrics_port: Port | None = None
     tls_cert: Path | None = None
     tls_key: Path | None = None
     behind_tls_proxy: bool = False

@@ -11,6 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from service_kit.context import current_call
 from service_kit.serving.endpoint import Service, handler_name
+from service_kit.telemetry import trace_headers
 from sparring.contract.connection import REQUEST_ID_HEADER, WORKSPACE_HEADER
 from sparring.contract.errors import Forbidden, JudgeUnavailable, Unauthenticated, Unavailable
 from sparring.contract.status import from_rpc_error
@@ -63,7 +64,7 @@ class Judge:
 
 async def _call(rpc: Any, request: Message, *headers: tuple[str, str]) -> Any:
     call = current_call()
-    metadata = (*headers, (REQUEST_ID_HEADER, call.request_id))
+    metadata = (*headers, (REQUEST_ID_HEADER, call.request_id), *trace_headers())
     try:
         return await rpc(request, metadata=metadata, timeout=call.seconds_left())
     except grpc.aio.AioRpcError as failure:

@@ -12,6 +12,7 @@ import structlog
 from service_kit.access.store import spend
 from service_kit.context import current_call
 from service_kit.storage.database import Database
+from service_kit.telemetry import count_usage
 from service_kit.usage import COUNTS, add
 from sparring.contract.errors import Unavailable
 from sparring.v1.usage_pb2 import Usage
@@ -34,6 +35,7 @@ class Ledger:
 
     def record(self, model: str, usage: Usage) -> None:
         add(self._unsaved[current_call().caller.workspace, model], usage)
+        count_usage(model, usage)
 
     @asynccontextmanager
     async def kept(self) -> AsyncIterator[None]:

@@ -59,7 +59,7 @@ class Endpoint:
 
     async def serve(self, call: Call, headers: Mapping[str, str], read: Read, write: Write) -> None:
         """`read` gives the next request, or None at the end of a stream of them."""
-        with self._guard.watching(call):
+        with self._guard.watching(call, headers):
             await self._guard.authorize(call, self._access.scope, headers)
             if (first := await read()) is None:
                 raise Invalid("The stream ended before its first message.")

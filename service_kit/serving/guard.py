@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import structlog
 
+from service_kit import telemetry
 from service_kit.access.keys import WORKSPACE_NAME, Keys
 from service_kit.access.ledger import Ledger
 from service_kit.access.rates import Rates
@@ -42,11 +43,12 @@ class Guard:
         self._room = capacity
 
     @contextmanager
-    def watching(self, call: Call) -> Iterator[None]:
+    def watching(self, call: Call, headers: Mapping[str, str]) -> Iterator[None]:
         """Meter and log one call. Only a `SparringError` or a cancellation comes out."""
         started, outcome = time.monotonic(), "OK"
         self._room -= 1
-        with within(call), metered(self._ledger.record):
+        traced = telemetry.span(call.method, headers, request_id=call.request_id)
+        with within(call), metered(self._ledger.record), traced:
             try:
                 if self._room < 0:
                     raise RateLimited("The service is at capacity.", retry_after=1)
@@ -64,12 +66,14 @@ class Guard:
                 raise SparringError(message) from None
             finally:
                 self._room += 1
+                seconds = time.monotonic() - started
+                telemetry.count_call(call.method, outcome, seconds)
                 log.info(
                     "call",
                     method=call.method,
                     workspace=call.caller.workspace,
                     outcome=outcome,
-                    ms=round((time.monotonic() - started) * 1000, 1),
+                    ms=round(seconds * 1000, 1),
                 )
 
     async def authorize(self, call: Call, scope: str, headers: Mapping[str, str]) -> None:

@@ -26,6 +26,7 @@ from service_kit.serving.endpoint import Endpoint, Service
 from service_kit.serving.grpc_server import serve_grpc
 from service_kit.serving.guard import Guard
 from service_kit.settings import Settings
+from service_kit.telemetry import exporting
 from sparring.contract.errors import SparringError
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ async def _serve(
         loop.add_signal_handler(number, stop.set)
 
     async with AsyncExitStack() as stack:
+        stack.enter_context(exporting(name, settings))
         store = stack.enter_context(closing(open_key_store(settings)))
         ledger = Ledger(store, name)
         await stack.enter_async_context(ledger.kept())

@@ -1,6 +1,7 @@
 """Both services as real processes, on the fake model."""
 
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -121,3 +122,8 @@ def files_holding(marker, folder):
         for path in folder.rglob("*")
         if path.is_file() and marker.encode() in path.read_bytes()
     ]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

@@ -17,6 +17,8 @@ _FOR_ONE_USER = {
     "SPARRING_JUDGE_PORT": "0",
     "SPARRING_HTTP_PORT": "none",
     "SPARRING_JUDGE_HTTP_PORT": "none",
+    "SPARRING_METRICS_PORT": "none",
+    "SPARRING_JUDGE_METRICS_PORT": "none",
     "SPARRING_TLS_CERT": "",
     "SPARRING_TLS_KEY": "",
     "SPARRING_TRANSIENT": "true",
