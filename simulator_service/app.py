@@ -32,4 +32,4 @@ async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[Ap
             Service.of(workspace_service_pb2, WorkspaceService(ledger)),
             judge.relay(judge_service_pb2),
         ]
-        yield App(services)
+        yield App(services, preload=casting.preload)

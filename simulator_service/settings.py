@@ -2,6 +2,7 @@
 
 from pydantic import DirectoryPath, Field, SecretStr
 
+from service_kit.embedded.speaker import DEFAULT_SPEAKER_MODEL
 from service_kit.settings import Effort, Names, Port, Settings
 
 
@@ -14,5 +15,5 @@ class SimulatorSettings(Settings):
     customer_model: str | None = None
     customer_effort: Effort = "low"
     models: Names | None = None
-    chat_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    chat_model: str = DEFAULT_SPEAKER_MODEL
     presets_dir: DirectoryPath | None = None

@@ -15,9 +15,13 @@ from sparring.v1.rubric_pb2 import Criterion
 from sparring.v1.score_pb2 import Score
 
 
+def judge_version(examiner: Examiner) -> str:
+    return _digest(examiner.model, examiner.version, rules.VERSION)
+
+
 def grader_fingerprint(examiner: Examiner, request: ScoreRequest) -> str:
     """What shapes every criterion alike."""
-    return _digest(examiner.model, examiner.version, rules.VERSION, request.policy)
+    return _digest(judge_version(examiner), request.policy)
 
 
 def criterion_fingerprint(grader: str, criterion: Criterion, request: ScoreRequest) -> str:

@@ -42,7 +42,8 @@ def _routes(endpoint: Endpoint) -> Iterator[Route]:
     first = options.Extensions[annotations_pb2.http]
     for rule in (first, *first.additional_bindings):
         if verb := rule.WhichOneof("pattern"):
-            yield Route(getattr(rule, verb), _Handler(endpoint, rule.body), methods=[verb.upper()])
+            path = getattr(rule, verb).replace("=**}", ":path}")
+            yield Route(path, _Handler(endpoint, rule.body), methods=[verb.upper()])
 
 
 async def _healthy(_request: Request) -> Response:

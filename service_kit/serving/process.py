@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -43,6 +43,8 @@ class App:
     services: Sequence[Service]
     pages: Sequence["BaseRoute"] = ()
     """HTTP routes that are not part of the contract, and need no key."""
+    preload: Callable[[], Awaitable[None]] | None = None
+    """Loads models in the background, so that the first call need not."""
 
 
 Build = Callable[[S, Ledger], AbstractAsyncContextManager[App]]
@@ -92,6 +94,8 @@ async def _serve(
             for kind, server in _servers(app, guard, settings).items()
         }
 
+        if app.preload and not settings.transient:
+            stack.callback(asyncio.create_task(_preload(app.preload)).cancel)
         gc.freeze()  # What start-up made lives for ever, and need not be scanned again.
         log.info("serving", host=settings.host, **ports)
         if supervised:
@@ -120,6 +124,14 @@ def _servers(
 
         servers["http"] = serve_http(gateway(endpoints, app.pages), settings.http_port, settings)
     return servers
+
+
+async def _preload(load: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await load()
+        log.info("models loaded")
+    except SparringError as error:
+        log.error("models not loaded", why=error.message)
 
 
 def _stop_with_parent() -> None:

@@ -10,7 +10,7 @@ from sparring.v1.practice_service_pb2 import TurnResponse
 from sparring.v1.scenario_pb2 import Scenario
 from sparring.v1.transcript_pb2 import ROLE_CUSTOMER, Entry
 
-_STARTING_SATISFACTION = {
+STARTING_SATISFACTION = {
     scenario_pb2.MOOD_PLEASED: 0.7,
     scenario_pb2.MOOD_NEUTRAL: 0.5,
     scenario_pb2.MOOD_CONFUSED: 0.4,
@@ -35,7 +35,7 @@ async def next_turn(
         if is_opening and scenario.opening_line:
             mood = scenario.persona.mood or scenario_pb2.MOOD_NEUTRAL
             turn = TurnResponse(
-                message=scenario.opening_line, mood=mood, satisfaction=_STARTING_SATISFACTION[mood]
+                message=scenario.opening_line, mood=mood, satisfaction=STARTING_SATISFACTION[mood]
             )
             if on_text:
                 on_text(turn.message)

@@ -163,21 +163,25 @@ class JudgeModel(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     PRICED_FIELD_NUMBER: _builtins.int
     EMBEDDED_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     priced: _builtins.bool
     """Its price is known, so a cost cap can be kept."""
     embedded: _builtins.bool
     """It is the embedded model, which scores one transcript at a time on the CPU."""
+    version: _builtins.str
+    """Changes with its prompt, its effort or the rules: with anything that changes fingerprints."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         priced: _builtins.bool = ...,
         embedded: _builtins.bool = ...,
+        version: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedded", b"embedded", "name", b"name", "priced", b"priced"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedded", b"embedded", "name", b"name", "priced", b"priced", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
