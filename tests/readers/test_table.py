@@ -97,6 +97,13 @@ def test_a_row_may_hold_a_whole_transcript(saved):
     assert isinstance(bad, Unreadable)
 
 
+def test_a_time_that_cannot_be_read_is_left_out_with_a_note(saved):
+    found = conversation(saved("c.csv", 'start,role,text\n"2,5",Agent,Hi\n"1,200.5",Customer,Bye'))
+    assert found.transcript[0].start_seconds == 2.5
+    assert not found.transcript[1].HasField("start_seconds")
+    assert found.notes == ["Left out times that are not a number of seconds."]
+
+
 def test_a_header_alone_is_refused(saved):
     assert "no conversation" in refusal(saved("c.csv", "speaker,text\n"))
 

@@ -62,6 +62,15 @@ def test_a_colon_in_a_message_does_not_start_a_turn(saved, more):
     assert said(conversation(path)) == [("agent", f"Found it.\n{more}"), ("customer", "Good.")]
 
 
+def test_a_list_in_a_named_speakers_message_is_not_a_row_of_speakers(saved):
+    details = "Your trip:\n- **Origin:** Oslo\n- **Cabin:** Economy"
+    path = saved("chat.txt", f"Dana: Hi.\nSam: Here.\n{details}\n**Dana:** Good.")
+    assert said(conversation(path, "Sam"))[1:] == [
+        ("agent", f"Here.\n{details}"),
+        ("customer", "Good."),
+    ]
+
+
 def test_an_indented_label_is_a_quotation(saved):
     path = saved("chat.txt", "Customer: You wrote\n  Agent: It is refunded.\nAgent: I did not.")
     assert [role for role, _ in said(conversation(path))] == ["customer", "agent"]

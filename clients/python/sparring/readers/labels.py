@@ -64,6 +64,7 @@ def labelled(line: str) -> Labelled | None:
         if match := pattern.match(line):
             bullet = re.sub(r"\d+", "0", match["lead"].lstrip())
             style = bullet + ("time" if match["stamp"] else "") + match["bold"]
+            style += "[" if pattern is _LABELS[1] else ""
             name, text = match["name"].strip(" _"), line[match.end() :].strip()
             return Labelled(name, text, style, line.startswith(("  ", "\t")), pattern is _LABELS[1])
     return None
@@ -89,9 +90,18 @@ def speakers_among(candidates: Iterable[Labelled]) -> set[Labelled]:
     # Under labels at the margin, an indented "Customer: ..." is being quoted.
     found = [each for each in found if not each.is_indented] or found
     certain = [each for each in found if names_a_speaker(each.name)]
-    typical = certain or [each for each in found if not each.bracketed] or found
-    styles = {(each.style, each.bracketed) for each in typical}
-    return {*certain, *(each for each in found if (each.style, each.bracketed) in styles)}
+    styles = {each.style for each in certain} or _opening_style(found)
+    names = {each.name for each in found if each.style in styles}
+    return {each for each in found if each.name in names}
+
+
+def _opening_style(found: list[Labelled]) -> set[str]:
+    """The first style that two names share. Lists inside messages come later, in another."""
+    first_names: dict[str, str] = {}
+    for each in found:
+        if first_names.setdefault(each.style, each.name) != each.name:
+            return {each.style}
+    return set(first_names)
 
 
 def _is_likely(label: Labelled, count: int) -> bool:

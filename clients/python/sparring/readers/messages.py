@@ -62,8 +62,10 @@ def add(draft: Draft, message: dict[str, Any]) -> None:
 
 def _add_speech(draft: Draft, message: dict[str, Any], content: object) -> None:
     speaker = speaker_of(message)
-    start = as_seconds(first(message, "startseconds", "start"))
-    end = as_seconds(first(message, "endseconds", "end"))
+    times = first(message, "startseconds", "start"), first(message, "endseconds", "end")
+    start, end = map(as_seconds, times)
+    if (start, end).count(None) > times.count(None):
+        draft.notes.append("Left out times that are not a number of seconds.")
     calls = objects(message.get("toolcalls", []))
     # Our own calls hold their results and precede the words. A model's follow its words.
     own = [call for call in calls if "function" not in call and "id" not in call]
