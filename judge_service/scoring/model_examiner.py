@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -106,15 +106,10 @@ def _background(case: Case) -> dict[str, object]:
 
 
 def _entry(number: int, entry: Entry) -> dict[str, object]:
-    calls = [_in_order(to_dict(call)) for call in entry.tool_calls]
+    calls = [to_dict(call) for call in entry.tool_calls]
     return _present(
         n=number, role=enum_name(Role, entry.role), tool_calls=calls, text=entry.content
     )
-
-
-def _in_order(value: Any) -> Any:
-    """Protobuf maps have no order, and the same call must always read the same."""
-    return json.loads(json.dumps(value, sort_keys=True))
 
 
 def _read(case: Case, reply: Reply) -> Examination:

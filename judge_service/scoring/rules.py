@@ -102,7 +102,7 @@ def _did(does: str, do: str, entries: Sequence[int], wanted: bool) -> tuple[str,
 def _describe(pattern: ToolPattern) -> str:
     arguments = to_dict(pattern.arguments)
     parts = {
-        "with": arguments and json.dumps(arguments, ensure_ascii=False, sort_keys=True),
+        "with": arguments and json.dumps(arguments, ensure_ascii=False),
         "after": pattern.after,
         "before": pattern.before,
     }

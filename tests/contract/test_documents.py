@@ -30,6 +30,10 @@ def test_a_sentence_is_a_whole_criterion(read):
     assert (criterion.id, criterion.checks[0].text) == ("the-agent-says-sorry", criterion.name)
 
 
+def test_a_bare_list_is_a_rubric(read):
+    assert read("- The agent says sorry. # a remark") == read("rubric: [The agent says sorry.]")
+
+
 def test_a_file_reads_the_same_however_it_was_saved(read):
     clean = read("rubric:\n- {id: a, must_pass: true, checks: [{said: '1628'}]}")
     assert (
@@ -69,12 +73,14 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
         ("rubric: [a]\nrubric: [b]", ":2: rubric is given twice"),
         ("rubric: [a\n", ":2: "),
         ("", "is empty"),
+        ("rubric:\n- The agent quotes order #W12 back.", ":2: YAML takes the # for a comment"),
+        ("rubric:\n- The agent says: sorry", "put quotes around text that holds a colon"),
         ("rubric: [é]".encode("utf-16"), "save it as UTF-8"),
         ("[" * 100_000, ":1: .*nest"),
         ("rubric: &a [*a]", "nested more than"),
         (ALIAS_BOMB, "expands to more than"),
     ],
-    ids=range(10),
+    ids=lambda value: value[:20],
 )
 def test_a_mistake_is_named_with_its_line(read, text, message):
     with pytest.raises(Invalid, match=message):

@@ -17,6 +17,8 @@ MAX_BYTES = 16 * 2**20
 _MAX_DEPTH = 64
 _MAX_VALUES = 1_000_000
 _YAML_TAG = "tag:yaml.org,2002:"
+_YAML_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+_NUMBER_SIGN = re.compile(r" #\w*\d")
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
@@ -128,12 +130,20 @@ def _compose(text: str) -> Any:
 
 def _from_yaml(text: str) -> Any:
     remaining = _MAX_VALUES
+    lines = _YAML_BREAK.split(text)
 
     def plain(node: Any) -> Any:
         nonlocal remaining
         if (remaining := remaining - 1) < 0:
             raise _mistake(node, f"expands to more than {_MAX_VALUES:,} values")
         if isinstance(node, yaml.ScalarNode):
+            end = node.end_mark
+            if (
+                not node.style
+                and end.line < len(lines)
+                and _NUMBER_SIGN.match(lines[end.line], end.column)
+            ):
+                raise _mistake(node, "YAML takes the # for a comment; put quotes around the text")
             return _scalar(node)
         if isinstance(node, yaml.SequenceNode):
             return [plain(item) for item in node.value]

@@ -20,6 +20,7 @@ M = TypeVar("M", bound=Message)
 
 # Each level of free-form JSON costs up to three of the 100 levels that protobuf will parse.
 MAX_JSON_DEPTH = 25
+_QUOTE_IT = "put quotes around text that holds a colon"
 _INTEGER_RANGES = {
     FieldDescriptor.CPPTYPE_INT32: range(-(2**31), 2**31),
     FieldDescriptor.CPPTYPE_UINT32: range(2**32),
@@ -79,6 +80,8 @@ def _field(descriptor: Descriptor, key: str, path: str) -> FieldDescriptor:
         if close
         else f"expected {', '.join(names) or 'none'}"
     )
+    if str(key).count(" ") > 1:
+        hint = _QUOTE_IT
     raise Invalid.field(f"{path}.{key}" if path else str(key), f"unknown field; {hint}")
 
 
@@ -126,7 +129,7 @@ def _mapping(value: object, path: str) -> dict[str, Any]:
 
 def _text(value: object, path: str) -> str:
     if not isinstance(value, str):
-        hint = "; put quotes around text that holds a colon" if isinstance(value, dict) else ""
+        hint = f"; {_QUOTE_IT}" if isinstance(value, dict) else ""
         raise Invalid.field(path, f"must be text{hint}")
     if not value.isascii() and re.search("[\ud800-\udfff]", value):
         raise Invalid.field(path, "is not valid Unicode")

@@ -22,7 +22,12 @@ def _allowed_tools(value: Any) -> Any:
     return {} if getattr(value, "value", value) is True else value
 
 
+def _rubric_file(value: Any) -> Any:
+    return {"rubric": value} if isinstance(value, list) else value
+
+
 EXPANSIONS: dict[str, Callable[[Any], Any]] = {
+    "sparring.v1.RubricFile": _rubric_file,
     "sparring.v1.Criterion": _criterion,
     "sparring.v1.Check": _from_text("text"),
     "sparring.v1.ToolPattern": _from_text("name"),

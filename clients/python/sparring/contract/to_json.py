@@ -15,7 +15,7 @@ def to_dict(message: Message) -> Any:
     """A message as plain data. A well-known type such as `Value` takes its standard JSON form."""
     descriptor: Any = message.DESCRIPTOR
     if is_well_known(descriptor):
-        return json_format.MessageToDict(message)
+        return _tidy(json_format.MessageToDict(message))
     plain: dict[str, Any] = {}
     for field, convert in _converters(descriptor):
         value = getattr(message, field.name)
@@ -56,6 +56,16 @@ def is_map(field: FieldDescriptor) -> bool:
 def item_field(field: Any) -> Any:
     """The field that describes one value: a map's value field, or else the field itself."""
     return field.message_type.fields_by_name["value"] if is_map(field) else field
+
+
+def _tidy(value: Any) -> Any:
+    """Protobuf keeps free-form JSON in no order, and with 7 as 7.0. This undoes both."""
+    if isinstance(value, dict):
+        return {key: _tidy(value[key]) for key in sorted(value)}
+    if isinstance(value, list):
+        return [_tidy(item) for item in value]
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
+    return int(value) if is_whole else value
 
 
 @cache
