@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from sparring.contract.errors import Unavailable
+from sparring.contract.errors import Invalid, Unavailable
 
 T = TypeVar("T")
 
@@ -45,6 +45,8 @@ class Database:
                 yield connection
         except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
             raise Unavailable(f"The {self.store} database cannot be reached.") from error
+        except sa.exc.DataError as error:
+            raise Invalid("The database cannot hold a value, such as a NUL character.") from error
 
     async def scrub(self) -> None:
         """Call after a delete. SQLite zeroes what it frees, but its log still has the old pages."""

@@ -23,7 +23,6 @@ from sparring.v1.score_pb2 import Score
 
 T = TypeVar("T")
 
-_DONE = ("/done", "/score", "/quit")
 _PASSING = (errors.ModelFailed, errors.JudgeUnavailable, errors.Unavailable, errors.RateLimited)
 
 
@@ -48,7 +47,7 @@ def practice(
         conversation = client.practice(own or scenario)
         screen.print(briefing(shown))
         _converse(screen, conversation, shown)
-        score = _persistently(partial(_score, screen, conversation, criteria))
+        score = persistently(partial(_score, screen, conversation, criteria))
     if as_json:
         print_json(score)
     else:
@@ -71,14 +70,20 @@ def briefing(scenario: Scenario) -> Panel:
     )
 
 
-def read_line(screen: Console) -> str | None:
-    """The agent's next line, or None when they are done."""
+def read_line(screen: Console, *, may_leave: bool = False) -> str | None:
+    """The agent's next line, or None when they are done.
+
+    With `may_leave`, /quit or the end of input is not being done, and raises `EOFError`.
+    """
     while True:
         screen.print(Text("You: ", "bold green"), end="")
         line = sys.stdin.readline()
         if not sys.stdin.isatty() or not line:
             screen.print(text(line.strip()))
-        if not line or line.strip().lower() in _DONE:
+        leaving = not line or line.strip().lower() == "/quit"
+        if leaving and may_leave:
+            raise EOFError
+        if leaving or line.strip().lower() == "/done":
             return None
         if line.strip():
             return line.strip().encode(errors="replace").decode()
@@ -106,11 +111,11 @@ def _converse(screen: Console, conversation: Practice, scenario: Scenario) -> No
         )
         return turn.ended
 
-    ended = not scenario.agent_opens and _persistently(partial(hear, None))
+    ended = not scenario.agent_opens and persistently(partial(hear, None))
     while not ended:
         if (line := read_line(screen)) is None:
             return
-        ended = _persistently(partial(hear, line))
+        ended = persistently(partial(hear, line))
     screen.print(Text("The customer is done. Say a last word, or /done.", "dim"))
     if line := read_line(screen):
         conversation.add(line)
@@ -121,7 +126,7 @@ def _score(screen: Console, conversation: Practice, criteria: Sequence[Criterion
         return conversation.score(criteria)
 
 
-def _persistently(step: Callable[[], T]) -> T:
+def persistently(step: Callable[[], T]) -> T:
     """The conversation exists only here, so a passing failure must not end it."""
     while True:
         try:
