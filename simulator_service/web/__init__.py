@@ -1,0 +1,1 @@
+"""The studio: a page for the browser, built on the public HTTP API alone."""
