@@ -22,7 +22,6 @@ from sparring.v1.usage_pb2 import Usage
 # About 5,000 tokens, which two cores take half a minute to read.
 MAX_CHARACTERS = 20_000
 _LABEL_CHARACTERS = 10
-_MAX_LINE_TOKENS = 40
 _ENGLISH = re.compile(r"\s*$|en\b|en_|.*english", re.I)
 
 
@@ -50,7 +49,7 @@ class EmbeddedImproviser:
             return found
 
         def speak(script: str) -> Speech:
-            speech = self._speaker.speak(script, stop=["\n"], max_tokens=_MAX_LINE_TOKENS)
+            speech = self._speaker.speak(script, stop=["\n"], max_tokens=40, temperature=0.5)
             spent.append((self.model, _usage(speech.input_tokens, speech.output_tokens)))
             return speech
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from service_kit.embedded.entailment import Inference
 from service_kit.masking import mask
-from simulator_service.customer.embedded.text import gist, passages, sentences
+from simulator_service.customer.embedded.text import gist, one_line, passages, sentences
 from sparring.v1.scenario_pb2 import HiddenFact, Scenario
 from sparring.v1.transcript_pb2 import ROLE_AGENT, ROLE_CUSTOMER, Entry
 
@@ -28,8 +28,14 @@ _DONE = re.compile(
 _CONDITION = re.compile(r"\b(?:if|once|when|after|until|before|unless|as soon as)\b.*", re.I)
 _OFFER = re.compile(
     r"\b(?:shall (?:i|we)|should i|would you like|do you want|want me to|let me(?! know)"
-    r"|(?:i|we)(?:'ll| will| can| could|(?:'m| am) going to)(?!'t| not| only)"
+    r"|(?:i|we)(?:'ll| will| can| could|(?:'m| am) going to)(?!'t| not| only| see| understand| confirm)"
     r"|(?:can|may) i(?! ask| have| get| take))\b",
+    re.I,
+)
+_WANTS_DETAILS = re.compile(
+    r"\b(?:what|which|when|where|who|why|how(?! about| does that))\b[^.?]{0,200}\?"
+    r"|\b(?:you|please|kindly) (?:provide|give|tell|share|send|describe|confirm (?:your|the))\b"
+    r"|\b(?:can|may|could) i (?:have|get|take)\b",
     re.I,
 )
 _REFUSAL = re.compile(r"\b(?:refuses?|declines?|den(?:y|ies)|turns? down|says? no)\b", re.I)
@@ -54,6 +60,14 @@ class Outcome(Enum):
     """The agent said no, and the scenario calls for that."""
 
 
+class Offer(Enum):
+    """What the agent proposes or promises, but has not done."""
+
+    NONE = auto()
+    WANTED = auto()
+    SOMETHING_ELSE = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """One of the agent's turns."""
@@ -65,12 +79,13 @@ class Reading:
 @dataclass(frozen=True, slots=True)
 class Heard:
     readings: Sequence[Reading] = ()
-    """The turns remembered, oldest first. The other fields are about the latest."""
+    """The turns remembered, oldest first."""
+    forgotten: int = 0
+    """How many turns came before those."""
     facts: Sequence[str] = ()
-    """The ids of the hidden facts that it asks for, the surest first."""
+    """The ids of the hidden facts that the latest turn asks for, the surest first."""
     question: bool = False
-    offer: bool = False
-    """It offers or promises what the customer came for."""
+    offer: Offer = Offer.NONE
 
 
 def listen(infer: Infer, scenario: Scenario, spoken: Sequence[Entry]) -> Heard:
@@ -87,13 +102,14 @@ def listen(infer: Infer, scenario: Scenario, spoken: Sequence[Entry]) -> Heard:
         ear.read(turns[index], repeated=turns[index] in turns[:index])
         for index in range(len(turns))[-MEMORY:]
     ]
-    if spoken[-1].role != ROLE_AGENT:
-        return Heard(readings)
+    latest = one_line(turns[-1])
+    wants_details = bool(_WANTS_DETAILS.search(latest))
     return Heard(
         readings,
+        forgotten=len(turns) - len(readings),
         facts=ear.asked_for(turns[-1], scenario.hidden_facts),
-        question="?" in turns[-1],
-        offer=readings[-1].outcome is Outcome.OPEN and ear.offers(turns[-1]),
+        question=wants_details or "?" in latest,
+        offer=Offer.NONE if wants_details else ear.offer(turns[-1]),
     )
 
 
@@ -115,10 +131,11 @@ class _Ear:
         odds = dict(zip((fact.id for fact in facts), self._shows(turn, *cues), strict=True))
         return sorted((name for name in odds if odds[name] > _SURE), key=lambda name: -odds[name])
 
-    def offers(self, turn: str) -> bool:
-        offers = "\n".join(filter(_OFFER.search, sentences(turn)))
-        wanted = "The agent offers to do what the customer asked for."
-        return max(self._shows(offers, wanted, self.objective)) > _SURE
+    def offer(self, turn: str) -> Offer:
+        if not (offers := "\n".join(filter(_OFFER.search, sentences(turn)))):
+            return Offer.NONE
+        [instead] = self._shows(offers, "The agent offers something else instead.")
+        return Offer.SOMETHING_ELSE if instead > 0.2 else Offer.WANTED
 
     def _outcome(self, turn: str) -> Outcome:
         statements = [each for each in sentences(turn) if not each.endswith("?")]

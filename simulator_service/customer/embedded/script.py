@@ -23,9 +23,9 @@ class Cue:
 
 
 CUES = {
-    Move.OPEN: Cue("explaining the problem", ("Hi, I", "Hello, my", "Hi, my")),
+    Move.OPEN: Cue("explaining the problem", ("Hi, I'm getting in touch because",)),
     Move.CHASE: Cue("still waiting for an answer", ("Hello? I", "Are you there? I")),
-    Move.DISCLOSE: Cue("has answered, and adds", ("I just want", "I just need", "Can you")),
+    Move.DISCLOSE: Cue("impatient", ("I just want",)),
     Move.ANSWER: Cue("answering the question", ("",)),
     Move.CONSENT: Cue("agreeing", ("Yes, please", "Yes, that", "Yes, I")),
     Move.WAIT: Cue("waiting for it to be done", ("Okay. Tell me when", "Good. Let me know once")),
@@ -36,7 +36,7 @@ CUES = {
     ),
     Move.HOLD_OUT: Cue("not yet convinced", ()),
     Move.THANK: Cue(
-        "relieved, saying goodbye", ("Thank you, that", "Great, thanks for", "Thanks, I")
+        "relieved, saying goodbye", ("Thank you, I really", "Great, thanks for", "Thanks, that's")
     ),
     Move.ACCEPT: Cue("accepting it, saying goodbye", ("Fine. I suppose", "All right. I guess")),
     Move.GIVE_UP: Cue("giving up and leaving", ("Forget it. I'm", "I've had enough. I'm going")),

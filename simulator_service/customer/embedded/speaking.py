@@ -3,11 +3,13 @@
 import random
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import cycle, islice, takewhile
 
 from service_kit.embedded.speaker import Speech
 from simulator_service.customer import facts
 from simulator_service.customer.character import broke_character
+from simulator_service.customer.customer import turns_taken
 from simulator_service.customer.embedded.script import CUES, first_name, write_script
 from simulator_service.customer.embedded.stance import Move, Stance
 from simulator_service.customer.embedded.text import sentences
@@ -27,10 +29,13 @@ _LAST_RESORT = "I'm not sure. I just"
 
 def say(speak: Speak, scenario: Scenario, transcript: Sequence[Entry], stance: Stance) -> str:
     """The whole message: the facts that come out, the model's own words, and an objection."""
-    set_words = [words for words in (stance.disclosure, stance.objection) if words]
     own_words = ""
-    if len(set_words) < 2 and stance.move is not Move.HOLD_OUT:
+    if stance.move not in (Move.DISCLOSE, Move.HOLD_OUT):
         own_words = _improvise(speak, scenario, transcript, stance)
+    elif stance.disclosure and turns_taken(transcript) == 1:
+        # The model is not shown the question, or it would make up an answer of its own.
+        with suppress(BrokeCharacter):
+            own_words = _improvise(speak, scenario, transcript[:-1], stance)
     message = " ".join(filter(None, (stance.disclosure, own_words, stance.objection)))
     return f"{message}\n\n{first_name(scenario)}" if scenario.channel == CHANNEL_EMAIL else message
 
@@ -62,9 +67,6 @@ def _improvise(
         kept = list(takewhile(fits, whole[given:most]))
         if (reason := broke_character(line)) is None and kept:
             return " ".join([*whole[:given], *kept])
-        if stance.disclosure:
-            # The fact is an answer by itself, and not worth a wait.
-            return ""
     raise BrokeCharacter(
         f"The embedded customer left character {ATTEMPTS} times ({reason or 'no usable line'})."
     )

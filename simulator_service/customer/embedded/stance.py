@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from service_kit.facts import revealed_at
 from simulator_service.customer import facts
-from simulator_service.customer.customer import _STARTING_SATISFACTION, turns_taken
-from simulator_service.customer.embedded.listening import MEMORY, Heard, Outcome, Tone
+from simulator_service.customer.customer import STARTING_SATISFACTION, turns_taken
+from simulator_service.customer.embedded.listening import MEMORY, Heard, Offer, Outcome, Tone
 from sparring.v1 import scenario_pb2 as pb
 from sparring.v1.scenario_pb2 import Mood, Scenario
 from sparring.v1.transcript_pb2 import ROLE_AGENT, Entry
@@ -71,11 +71,11 @@ def decide(scenario: Scenario, transcript: Sequence[Entry], heard: Heard) -> Sta
         "",
     )
     move = _move(scenario, transcript, heard, objecting=bool(objection))
-    if move is Move.THANK:
-        return Stance(move, pb.MOOD_PLEASED, max(0.8, _feeling(scenario, heard)[1]))
-    if move is Move.ACCEPT:
-        return Stance(move, pb.MOOD_NEUTRAL, 0.5)
     mood, satisfaction = _feeling(scenario, heard)
+    if move is Move.THANK:
+        return Stance(move, pb.MOOD_PLEASED, round(0.7 + satisfaction / 3, 2))
+    if move is Move.ACCEPT:
+        return Stance(move, mood, satisfaction)
     if move is Move.GIVE_UP:
         return Stance(move, mood if mood == pb.MOOD_ANGRY else pb.MOOD_FRUSTRATED, 0.0)
     # A first question is simply answered. Objections come once the conversation is under way.
@@ -104,25 +104,25 @@ def _move(scenario: Scenario, transcript: Sequence[Entry], heard: Heard, objecti
     outcomes = {reading.outcome for reading in heard.readings}
     if Outcome.REFUSED in outcomes and objecting:
         return Move.HOLD_OUT
-    if latest.tone is not Tone.COLD:
-        if (
-            latest.outcome is Outcome.DONE
-            and objecting
-            and scenario.difficulty == pb.DIFFICULTY_HARD
-        ):
+    if Outcome.DONE in outcomes and latest.tone is not Tone.COLD:
+        hard = scenario.difficulty == pb.DIFFICULTY_HARD
+        if hard and objecting and latest.outcome is Outcome.DONE:
             return Move.HOLD_OUT
-        if Outcome.REFUSED in outcomes:
-            return Move.ACCEPT
-        if Outcome.DONE in outcomes:
-            return Move.THANK
+        return Move.ACCEPT if Outcome.REFUSED in outcomes else Move.THANK
+    # Nobody takes the first no for an answer.
+    if any(reading.outcome is Outcome.REFUSED for reading in heard.readings[:-1]):
+        return Move.GIVE_UP if tones.count(Tone.COLD) > 1 else Move.ACCEPT
     stuck = len(tones) == MEMORY and set(tones) <= {Tone.FLAT, Tone.COLD}
     if stuck and (tones.count(Tone.COLD) > 1 or turns_taken(transcript) >= _PATIENCE):
         return Move.GIVE_UP
-    if heard.offer:
+    if heard.offer is not Offer.NONE and objecting:
+        return Move.HOLD_OUT
+    if heard.offer is Offer.WANTED and latest.tone is not Tone.COLD:
         return Move.CONSENT if heard.question else Move.WAIT
     if heard.question:
         return Move.DISCLOSE if heard.facts else Move.ANSWER
-    return Move.PUSH if latest.tone in (Tone.FLAT, Tone.COLD) else Move.GO_ALONG
+    rebuffed = latest.tone in (Tone.FLAT, Tone.COLD) or latest.outcome is Outcome.REFUSED
+    return Move.PUSH if rebuffed else Move.GO_ALONG
 
 
 def _feeling(scenario: Scenario, heard: Heard) -> tuple[Mood.ValueType, float]:
@@ -130,11 +130,14 @@ def _feeling(scenario: Scenario, heard: Heard) -> tuple[Mood.ValueType, float]:
     warming = _WARMING.get(scenario.difficulty, 1.0)
     steps = [_STEP[reading.tone] for reading in heard.readings]
     change = sum(step * warming if step > 0 else step for step in steps)
-    satisfaction = round(min(max(_STARTING_SATISFACTION[at_first] + change, 0.02), 0.95), 2)
+    if steps and min(steps) > 0:
+        # Goodwill must not drain away as the turns that earned it are forgotten.
+        change += heard.forgotten * _STEP[Tone.WARM] * warming
+    satisfaction = round(min(max(STARTING_SATISFACTION[at_first] + change, 0.02), 0.75), 2)
     if change < -0.1 or (steps and steps[-1] == _STEP[Tone.COLD]):
         return (pb.MOOD_ANGRY if satisfaction <= 0.1 else pb.MOOD_FRUSTRATED), satisfaction
-    if change > 0 and satisfaction >= 0.5:
-        return (pb.MOOD_PLEASED if satisfaction >= 0.75 else pb.MOOD_NEUTRAL), satisfaction
+    if change > 0.1 and satisfaction >= 0.55:
+        return (at_first if at_first == pb.MOOD_PLEASED else pb.MOOD_NEUTRAL), satisfaction
     if at_first == pb.MOOD_ANGRY and satisfaction >= 0.25:
         return pb.MOOD_FRUSTRATED, satisfaction
     return at_first, satisfaction
