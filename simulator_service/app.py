@@ -1,7 +1,8 @@
 """Puts the simulator together."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
 
 from service_kit.access.ledger import Ledger
 from service_kit.models.backends import open_model
@@ -32,4 +33,12 @@ async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[Ap
             Service.of(workspace_service_pb2, WorkspaceService(ledger)),
             judge.relay(judge_service_pb2),
         ]
-        yield App(services, preload=casting.preload)
+        yield App(services, _pages(settings), preload=casting.preload)
+
+
+def _pages(settings: SimulatorSettings) -> Sequence[Any]:
+    if settings.http_port is None:
+        return ()
+    from simulator_service.web.routes import studio_routes  # Brings in Starlette.
+
+    return studio_routes()

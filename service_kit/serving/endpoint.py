@@ -54,8 +54,8 @@ class Endpoint:
         self._relayed = service.relayed
         options: Any = method.GetOptions()
         self._access = options.Extensions[access]
-        if self._access.scope not in SCOPES or not self._access.bucket:
-            raise TypeError(f"{self.name} needs an (access) option with a scope and a bucket")
+        if self._access.scope not in {"", *SCOPES} or not self._access.bucket:
+            raise TypeError(f"{self.name} needs an (access) option with a known scope and a bucket")
 
     async def serve(self, call: Call, headers: Mapping[str, str], read: Read, write: Write) -> None:
         """`read` gives the next request, or None at the end of a stream of them."""

@@ -78,7 +78,7 @@ class Guard:
 
     async def authorize(self, call: Call, scope: str, headers: Mapping[str, str]) -> None:
         call.caller = await self.keys.authenticate(call.authorization)
-        if scope not in call.caller.scopes:
+        if scope and scope not in call.caller.scopes:
             whose = f"A {call.caller.role}'s key" if call.caller.role else "This key"
             raise Forbidden(f"{whose} may not do this: it needs the scope {scope}.")
         if (workspace := headers.get(WORKSPACE_HEADER)) and is_service(call.caller):

@@ -62,7 +62,7 @@ class Access(_message.Message):
     SCOPE_FIELD_NUMBER: _builtins.int
     BUCKET_FIELD_NUMBER: _builtins.int
     scope: _builtins.str
-    """The scope that the caller's key must hold, by its role or by name."""
+    """The scope that the caller's key must hold, by its role or by name. Empty means any valid key."""
     bucket: Global___Bucket.ValueType
     def __init__(
         self,

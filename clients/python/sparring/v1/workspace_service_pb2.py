@@ -27,7 +27,7 @@ from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
 from sparring.v1 import access_pb2 as sparring_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#sparring/v1/workspace_service.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x18sparring/v1/access.proto\"\x12\n\x10GetCallerRequest\"G\n\x06\x43\x61ller\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04role\x18\x03 \x01(\t\x12\x0e\n\x06scopes\x18\x04 \x03(\t\",\n\x0fGetUsageRequest\x12\x19\n\x04\x64\x61ys\x18\x01 \x01(\x05\x42\x0b\xbaH\x08\x1a\x06\x18\x94\x9d\x02(\x00\"5\n\x10GetUsageResponse\x12!\n\x05spend\x18\x01 \x03(\x0b\x32\x12.sparring.v1.Spend\"\xdb\x01\n\x05Spend\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x13\n\x0bmodel_calls\x18\x04 \x01(\x04\x12\x14\n\x0cinput_tokens\x18\x05 \x01(\x04\x12\x15\n\routput_tokens\x18\x06 \x01(\x04\x12\x19\n\x11\x63\x61\x63he_read_tokens\x18\x07 \x01(\x04\x12\x1a\n\x12\x63\x61\x63he_write_tokens\x18\x08 \x01(\x04\x12\x17\n\ncost_cents\x18\t \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_cost_cents2\xf9\x01\n\x10WorkspaceService\x12m\n\tGetCaller\x12\x1d.sparring.v1.GetCallerRequest\x1a\x13.sparring.v1.Caller\",\xea\xe0\x18\x12\n\x0esales:practice\x10\x01\x82\xd3\xe4\x93\x02\x10\x12\x0e/api/v1/caller\x12v\n\x08GetUsage\x12\x1c.sparring.v1.GetUsageRequest\x1a\x1d.sparring.v1.GetUsageResponse\"-\xea\xe0\x18\x14\n\x10sales:usage:read\x10\x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/v1/usageB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#sparring/v1/workspace_service.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x18sparring/v1/access.proto\"\x12\n\x10GetCallerRequest\"G\n\x06\x43\x61ller\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04role\x18\x03 \x01(\t\x12\x0e\n\x06scopes\x18\x04 \x03(\t\",\n\x0fGetUsageRequest\x12\x19\n\x04\x64\x61ys\x18\x01 \x01(\x05\x42\x0b\xbaH\x08\x1a\x06\x18\x94\x9d\x02(\x00\"5\n\x10GetUsageResponse\x12!\n\x05spend\x18\x01 \x03(\x0b\x32\x12.sparring.v1.Spend\"\xdb\x01\n\x05Spend\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x13\n\x0bmodel_calls\x18\x04 \x01(\x04\x12\x14\n\x0cinput_tokens\x18\x05 \x01(\x04\x12\x15\n\routput_tokens\x18\x06 \x01(\x04\x12\x19\n\x11\x63\x61\x63he_read_tokens\x18\x07 \x01(\x04\x12\x1a\n\x12\x63\x61\x63he_write_tokens\x18\x08 \x01(\x04\x12\x17\n\ncost_cents\x18\t \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_cost_cents2\xe9\x01\n\x10WorkspaceService\x12]\n\tGetCaller\x12\x1d.sparring.v1.GetCallerRequest\x1a\x13.sparring.v1.Caller\"\x1c\xea\xe0\x18\x02\x10\x01\x82\xd3\xe4\x93\x02\x10\x12\x0e/api/v1/caller\x12v\n\x08GetUsage\x12\x1c.sparring.v1.GetUsageRequest\x1a\x1d.sparring.v1.GetUsageResponse\"-\xea\xe0\x18\x14\n\x10sales:usage:read\x10\x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/v1/usageB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,7 +38,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETUSAGEREQUEST'].fields_by_name['days']._loaded_options = None
   _globals['_GETUSAGEREQUEST'].fields_by_name['days']._serialized_options = b'\272H\010\032\006\030\224\235\002(\000'
   _globals['_WORKSPACESERVICE'].methods_by_name['GetCaller']._loaded_options = None
-  _globals['_WORKSPACESERVICE'].methods_by_name['GetCaller']._serialized_options = b'\352\340\030\022\n\016sales:practice\020\001\202\323\344\223\002\020\022\016/api/v1/caller'
+  _globals['_WORKSPACESERVICE'].methods_by_name['GetCaller']._serialized_options = b'\352\340\030\002\020\001\202\323\344\223\002\020\022\016/api/v1/caller'
   _globals['_WORKSPACESERVICE'].methods_by_name['GetUsage']._loaded_options = None
   _globals['_WORKSPACESERVICE'].methods_by_name['GetUsage']._serialized_options = b'\352\340\030\024\n\020sales:usage:read\020\001\202\323\344\223\002\017\022\r/api/v1/usage'
   _globals['_GETCALLERREQUEST']._serialized_start=137
@@ -52,5 +52,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SPEND']._serialized_start=332
   _globals['_SPEND']._serialized_end=551
   _globals['_WORKSPACESERVICE']._serialized_start=554
-  _globals['_WORKSPACESERVICE']._serialized_end=803
+  _globals['_WORKSPACESERVICE']._serialized_end=787
 # @@protoc_insertion_point(module_scope)
