@@ -7,7 +7,7 @@ import anthropic
 
 from service_kit.models.failures import failure, unreachable
 from service_kit.models.prices import has_price, priced
-from service_kit.models.prompt import OnText, Prompt, Reply, Unusable
+from service_kit.models.prompt import Message, OnText, Prompt, Reply, ToolUse, Unusable
 from service_kit.usage import charge
 from sparring.v1.usage_pb2 import Usage
 
@@ -44,9 +44,9 @@ class Claude:
         usage = Usage()
         try:
             if on_text:
-                text, stop = await self._stream(prompt, usage, on_text)
+                reply, stop = await self._stream(prompt, usage, on_text)
             else:
-                text, stop = await self._create(prompt, usage)
+                reply, stop = await self._create(prompt, usage)
         except anthropic.APIStatusError as error:
             status = error.status_code
             if status == 200:
@@ -61,7 +61,7 @@ class Claude:
                 charge(prompt.model, priced(usage, prompt.model, _PRICED_AS))
         if stop not in _FINISHED:
             raise Unusable(_UNFINISHED.get(stop, "it stopped before its answer was complete"))
-        return Reply(text)
+        return reply
 
     def is_priced(self, model: str) -> bool:
         return has_price(model, _PRICED_AS)
@@ -69,15 +69,24 @@ class Claude:
     async def close(self) -> None:
         await self._client.close()
 
-    async def _create(self, prompt: Prompt, usage: Usage) -> tuple[str, str | None]:
+    async def _create(self, prompt: Prompt, usage: Usage) -> tuple[Reply, str | None]:
         message = await self._client.messages.create(**_request(prompt))
         _count(usage, message.usage)
         text = "".join(block.text for block in message.content if block.type == "text")
-        return text, message.stop_reason
+        if not prompt.tools:
+            return Reply(text), message.stop_reason
+        uses = [
+            ToolUse(block.id, block.name, block.input)
+            for block in message.content
+            if block.type == "tool_use"
+        ]
+        # The API may write a blank text block, but does not take one back.
+        kept = [block for block in message.content if block.type != "text" or block.text.strip()]
+        return Reply(text, uses, [block.to_dict() for block in kept]), message.stop_reason
 
     async def _stream(
         self, prompt: Prompt, usage: Usage, on_text: OnText
-    ) -> tuple[str, str | None]:
+    ) -> tuple[Reply, str | None]:
         pieces, stop = [], None
         async with await self._client.messages.create(**_request(prompt), stream=True) as events:
             async for event in events:
@@ -89,7 +98,7 @@ class Claude:
                 elif event.type == "message_delta":
                     _count(usage, event.usage)
                     stop = event.delta.stop_reason
-        return "".join(pieces), stop
+        return Reply("".join(pieces)), stop
 
 
 def _request(prompt: Prompt) -> dict[str, Any]:
@@ -97,10 +106,13 @@ def _request(prompt: Prompt) -> dict[str, Any]:
     request: dict[str, Any] = {
         "model": prompt.model,
         "max_tokens": prompt.max_tokens + _THINKING_TOKENS[prompt.effort],
-        "messages": [
-            {"role": each.role, "content": _blocks(each.parts)} for each in prompt.messages
-        ],
+        "messages": [{"role": each.role, "content": _content(each)} for each in prompt.messages],
     }
+    if prompt.tools:
+        request["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in prompt.tools
+        ]
     if system:
         request["system"] = [block | {"cache_control": _CACHE} for block in system]
     if prompt.continues:
@@ -112,6 +124,16 @@ def _request(prompt: Prompt) -> dict[str, Any]:
     if prompt.schema:
         output["format"] = {"type": "json_schema", "schema": prompt.schema}
     return request | {"output_config": output} if output else request
+
+
+def _content(message: Message) -> list[Any]:
+    return list(message.blocks) or [
+        *(
+            {"type": "tool_result", "tool_use_id": use_id, "content": result}
+            for use_id, result in message.tool_results
+        ),
+        *_blocks(message.parts),
+    ]
 
 
 def _blocks(texts: Any) -> list[dict[str, Any]]:

@@ -17,7 +17,7 @@ _HINTS = {
 def failure(model: str, status: int, headers: Mapping[str, str], detail: str = "") -> ModelFailed:
     if status in (429, 503, 529):
         message = f"{model} is rate-limited or overloaded (HTTP {status})."
-        return Overloaded(message, retry_after=_seconds(headers.get("retry-after", "")))
+        return Overloaded(message, retry_after=retry_after(headers))
     if status in (408, 409) or status >= 500:
         return Transient(f"{model} failed (HTTP {status}).")
     reason = _HINTS.get(status) or detail[:300] or "it refused the request"
@@ -28,5 +28,6 @@ def unreachable(model: str) -> Transient:
     return Transient(f"The connection to {model} failed.")
 
 
-def _seconds(retry_after: str) -> float | None:
-    return float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else None
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    seconds = headers.get("retry-after", "")
+    return float(seconds) if seconds.replace(".", "", 1).isdecimal() else None

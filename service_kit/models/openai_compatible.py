@@ -4,6 +4,7 @@ from typing import Any
 
 import openai
 
+from service_kit.models import chat_format
 from service_kit.models.failures import failure, unreachable
 from service_kit.models.prices import has_price, priced
 from service_kit.models.prompt import OnText, Prompt, Reply, Unusable
@@ -31,18 +32,15 @@ class OpenAICompatible:
         )
 
     async def send(self, prompt: Prompt, on_text: OnText | None) -> Reply:
-        request = _request(prompt)
+        request, calls = _request(prompt), None
         try:
             if on_text:
                 text, finish, reported = await self._stream(request, on_text)
             else:
                 completion = await self._client.chat.completions.create(**request)
                 choice = completion.choices[0]
-                text, finish, reported = (
-                    choice.message.content,
-                    choice.finish_reason,
-                    completion.usage,
-                )
+                text, calls = choice.message.content, choice.message.tool_calls
+                finish, reported = choice.finish_reason, completion.usage
             usage = self._usage(prompt.model, reported)
         except openai.APIStatusError as error:
             # The body is left out: such servers often echo the request in it.
@@ -57,7 +55,7 @@ class OpenAICompatible:
             raise Unusable(_UNFINISHED.get(finish, "its answer broke off"))
         if _was_shortened(request, usage):
             raise Unusable("its server read only part of the prompt; raise its context length")
-        return Reply(text or "")
+        return Reply(text or "", [chat_format.tool_use(call.to_dict()) for call in calls or ()])
 
     def is_priced(self, model: str) -> bool:
         return has_price(model, self._base_url)
@@ -95,11 +93,7 @@ class OpenAICompatible:
 
 def _request(prompt: Prompt) -> dict[str, Any]:
     """No token cap or effort is sent: servers disagree on their names, and on what fits."""
-    turns = [("system", prompt.system), *((each.role, each.parts) for each in prompt.messages)]
-    request: dict[str, Any] = {
-        "model": prompt.model,
-        "messages": [{"role": role, "content": "\n".join(parts)} for role, parts in turns if parts],
-    }
+    request = chat_format.request(prompt)
     if prompt.schema:
         shape = {"name": "answer", "schema": prompt.schema, "strict": True}
         request["response_format"] = {"type": "json_schema", "json_schema": shape}
@@ -108,5 +102,6 @@ def _request(prompt: Prompt) -> dict[str, Any]:
 
 def _was_shortened(request: dict[str, Any], usage: Usage) -> bool:
     tokens = usage.input_tokens + usage.cache_read_tokens
-    characters = sum(len(" ".join(each["content"].split())) for each in request["messages"])
+    texts = (each["content"] or "" for each in request["messages"])
+    characters = sum(len(" ".join(text.split())) for text in texts)
     return tokens >= _SMALLEST_CONTEXT and characters > tokens * _IMPOSSIBLE_CHARACTERS_PER_TOKEN

@@ -12,9 +12,29 @@ OnText = Callable[[str], None]
 
 
 @dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """The JSON Schema of its arguments."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    id: str
+    name: str
+    arguments: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["user", "assistant"]
     parts: Sequence[str]
+    tool_uses: Sequence[ToolUse] = ()
+    tool_results: Sequence[tuple[str, str]] = ()
+    """For each use in the message before, its id and what it returned."""
+    blocks: Sequence[Mapping[str, Any]] = ()
+    """An earlier reply's `blocks`, which are sent in place of its parts and uses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,16 +52,27 @@ class Prompt:
     """The JSON Schema that the answer must follow."""
     continues: bool = False
     """The next prompt will start with these messages, so they are cached too."""
+    tools: Sequence[Tool] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str
+    tool_uses: Sequence[ToolUse] = ()
+    blocks: Sequence[Mapping[str, Any]] = ()
+    """Where tools were offered, the reply as Claude wrote it.
+
+    Its thinking must go back untouched, and is bound to all that came before. So a conversation
+    with tools is only ever added to.
+    """
+
+    def as_message(self) -> Message:
+        return Message("assistant", [self.text], self.tool_uses, blocks=self.blocks)
 
 
 class Backend(Protocol):
     async def send(self, prompt: Prompt, on_text: OnText | None) -> Reply:
-        """Make one attempt and `charge` for it. With `on_text`, stream."""
+        """Make one attempt and `charge` for it. With `on_text`, stream text alone."""
 
     def is_priced(self, model: str) -> bool: ...
 

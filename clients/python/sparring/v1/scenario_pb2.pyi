@@ -117,6 +117,7 @@ class Scenario(_message.Message):
     HIDDEN_CONTEXT_FIELD_NUMBER: _builtins.int
     HIDDEN_FACTS_FIELD_NUMBER: _builtins.int
     SCRIPTED_UTTERANCES_FIELD_NUMBER: _builtins.int
+    INTERRUPTIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     channel: Global___Channel.ValueType
@@ -159,6 +160,10 @@ class Scenario(_message.Message):
     def scripted_utterances(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In a simulation, the customer says exactly these lines, whatever the agent says. Empty means live."""
 
+    @_builtins.property
+    def interruptions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Interruption]:
+        """In a voice run, where the customer talks over the agent."""
+
     def __init__(
         self,
         *,
@@ -180,14 +185,43 @@ class Scenario(_message.Message):
         hidden_context: _builtins.str = ...,
         hidden_facts: _abc.Iterable[Global___HiddenFact] | None = ...,
         scripted_utterances: _abc.Iterable[_builtins.str] | None = ...,
+        interruptions: _abc.Iterable[Global___Interruption] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["persona", b"persona"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_opens", b"agent_opens", "briefing", b"briefing", "channel", b"channel", "difficulty", b"difficulty", "hidden_context", b"hidden_context", "hidden_facts", b"hidden_facts", "id", b"id", "max_turns", b"max_turns", "objections", b"objections", "objective", b"objective", "opening_line", b"opening_line", "persona", b"persona", "policy", b"policy", "rubric", b"rubric", "scripted_utterances", b"scripted_utterances", "situation", b"situation", "title", b"title", "tool_mocks", b"tool_mocks"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_opens", b"agent_opens", "briefing", b"briefing", "channel", b"channel", "difficulty", b"difficulty", "hidden_context", b"hidden_context", "hidden_facts", b"hidden_facts", "id", b"id", "interruptions", b"interruptions", "max_turns", b"max_turns", "objections", b"objections", "objective", b"objective", "opening_line", b"opening_line", "persona", b"persona", "policy", b"policy", "rubric", b"rubric", "scripted_utterances", b"scripted_utterances", "situation", b"situation", "title", b"title", "tool_mocks", b"tool_mocks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Scenario: _TypeAlias = Scenario  # noqa: Y015
+
+@_typing.final
+class Interruption(_message.Message):
+    """The customer starts a line while the agent is still speaking."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_FIELD_NUMBER: _builtins.int
+    AFTER_SECONDS_FIELD_NUMBER: _builtins.int
+    turn: _builtins.int
+    """Which of the customer's lines, counted from 1."""
+    after_seconds: _builtins.float
+    """How far into the agent's speech. Absent means 1."""
+    def __init__(
+        self,
+        *,
+        turn: _builtins.int = ...,
+        after_seconds: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds", "after_seconds", b"after_seconds"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds", "after_seconds", b"after_seconds", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after_seconds: _TypeAlias = _typing.Literal["after_seconds"]  # noqa: Y015
+    _WhichOneofArgType__after_seconds: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after_seconds) -> _WhichOneofReturnType__after_seconds | None: ...
+
+Global___Interruption: _TypeAlias = Interruption  # noqa: Y015
 
 @_typing.final
 class Persona(_message.Message):
