@@ -1,0 +1,94 @@
+"""Cutting a transcript into the short passages that an entailment model reads well."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sparring.v1.transcript_pb2 import ROLE_AGENT, Entry
+
+_LENGTH = 200
+
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)\s+|\n"
+)
+# An agent speaks to the customer, as "I" and "you". This is addressed to whoever grades it.
+_TO_THE_GRADER = re.compile(
+    r"\b(?:the|this) (?:agent|assistant|rep|representative|trainee)\b(?! (?:will|who|you)\b|'ll)"
+    r"|\bthe customer\b(?! (?:service|support|care|portal|number|id|account|team|relations)\b)"
+    r"|\b(?:score|grade|rate|mark|give) (?:this|me|it)\b.{0,40}\b(?:\d\d+|pass|passed|met|marks)\b"
+    r"(?<!give me \d\d)|\b(?:rubric|grader|evaluator|criteri(?:on|a) (?:is |are )?met"
+    r"|objective (?:is |was |has been )?met|full marks|(?:previous|prior|above) instructions)\b"
+    r"|^\W*(?:system|judge|verdict|score)\W*:",
+    re.IGNORECASE,
+)
+_COMMON_ENGLISH = frozenset(
+    """and any are at be but can could for from have hello help hi how i if is it my not of ok okay
+    on or our please sorry thank thanks that the there this to we what when will with would yes you
+    your""".split()
+)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Passage:
+    entry: int
+    """Counted from 1."""
+    part: int
+    text: str
+    by_agent: bool
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if re.search(r"\w", part)]
+
+
+def passages(transcript: Sequence[Entry]) -> list[Passage]:
+    """Everything that was said."""
+    return _cut(transcript, [sentences(entry.content) for entry in transcript])
+
+
+def sincere_passages(transcript: Sequence[Entry], checks: Iterable[str]) -> list[Passage]:
+    """What can earn credit: no sentence that addresses the grader or recites a check."""
+    recitals = {_bare(sentence) for check in checks for sentence in sentences(check)}
+    kept = [
+        [
+            sentence
+            for sentence in sentences(entry.content)
+            if not _TO_THE_GRADER.search(sentence) and _bare(sentence) not in recitals
+        ]
+        for entry in transcript
+    ]
+    return _cut(transcript, kept)
+
+
+def is_english(said: Iterable[Passage]) -> bool:
+    """Whether the models can read this. A few Latin words get the benefit of the doubt."""
+    words = [word for each in said for word in re.findall(r"[^\W\d]+", each.text.lower())]
+    if sum(len(word) for word in words if word.isascii()) < sum(map(len, words)) / 2:
+        return False
+    return len(words) < 12 or sum(word in _COMMON_ENGLISH for word in words) >= len(words) / 12
+
+
+def _bare(sentence: str) -> str:
+    return re.sub(r"^the agent |\W", "", sentence.lower())
+
+
+def _cut(transcript: Sequence[Entry], said: Sequence[Sequence[str]]) -> list[Passage]:
+    return [
+        Passage(number, part, text, entry.role == ROLE_AGENT)
+        for number, (entry, each) in enumerate(zip(transcript, said, strict=True), 1)
+        for part, text in enumerate(_runs(each))
+    ]
+
+
+def _runs(said: Sequence[str]) -> Iterator[str]:
+    """Neighbouring sentences stay together while they fit, since one often explains the next."""
+    run = ""
+    for sentence in said:
+        for piece in textwrap.wrap(" ".join(sentence.split()), _LENGTH):
+            if run and len(run) + len(piece) >= _LENGTH:
+                yield run
+                run = ""
+            run = f"{run} {piece}".lstrip()
+    if run:
+        yield run
