@@ -1,0 +1,74 @@
+"""What the commands that score in bulk share: their options, progress and closing note."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from sparring.cli import output
+from sparring.contract.errors import Invalid
+from sparring.qa.totals import Spend
+from sparring.readers.files import found_in
+
+Rubric = Annotated[Path, typer.Option(metavar="FILE", help="The rubric: YAML or JSON.")]
+JudgeModel = Annotated[
+    str, typer.Option(metavar="NAME", help="One of the judge's models, in place of its default.")
+]
+Threshold = Annotated[
+    float | None, typer.Option(min=0, max=100, help="The total needed to pass.  [default: 70]")
+]
+Concurrency = Annotated[
+    int | None,
+    typer.Option(min=1, max=1000, help="How many to score at once.  [default: 16, or 2 embedded]"),
+]
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def progress(total: int | None) -> Iterator[Callable[[], None]]:
+    """Yield a function to call as each is done. A terminal gets a bar, and a log a few lines."""
+    bar = Progress(
+        "Scoring",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        console=output.err,
+        transient=True,
+        redirect_stdout=output.out.is_terminal,
+        disable=not output.err.is_terminal,
+    )
+    task = bar.add_task("", total=total)
+    done, due = 0, time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def advance() -> None:
+        nonlocal done, due
+        done += 1
+        bar.advance(task)
+        if bar.disable and time.monotonic() > due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            output.note(f"Done {done:,} of {total:,}." if total else f"Done {done:,}.")
+
+    with bar:
+        yield advance
+
+
+def note_spend(model: str, spend: Spend) -> None:
+    reused = f" {spend.reused:,} of the scores came from an earlier run." if spend.reused else ""
+    output.note(f"Judged by {model}. Cost: {output.cost(spend.cents)}.{reused}")
+
+
+def count_conversations(files: Iterable[Path]) -> int:
+    """A file that cannot be read counts as one, as it does among the results."""
+    total = 0
+    for file in files:
+        try:
+            for _ in found_in(file):
+                total += 1
+        except (Invalid, OSError):
+            total += 1
+    return total

@@ -1,0 +1,1 @@
+"""Scoring files in bulk, and measuring the judge against labels."""

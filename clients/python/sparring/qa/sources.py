@@ -1,0 +1,63 @@
+"""From the paths that a person names to the conversations in them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from sparring.contract.errors import Invalid
+from sparring.qa.manifest import Listing
+from sparring.readers import Conversation, Source, Unreadable, files_in, read
+
+Found = Conversation | Unreadable
+
+
+def files_to_score(paths: Sequence[Path], besides: Sequence[Path | None]) -> list[Path]:
+    """`besides` are the job's own files, such as its rubric, which a folder may hold too."""
+    own = {path.resolve() for path in besides if path}
+    if both := [path for path in paths if path.resolve() in own]:
+        raise Invalid(f"{both[0]} is named both as a transcript and in an option.")
+    if files := [file for file in files_in(paths) if file.resolve() not in own]:
+        return files
+    raise Invalid(f"There are no transcript files in {', '.join(map(str, paths))}.")
+
+
+def conversations(
+    files: Sequence[Path], speaker: str | None, manifest: Mapping[Path, Listing] | None
+) -> Iterator[Found]:
+    for file in files:
+        if manifest is None:
+            yield from _read(file, speaker, insist=len(files) == 1)
+        elif listing := manifest.get(file.resolve()):
+            found = _read(file, listing.speaker or speaker, insist=bool(listing.speaker))
+            yield from _as_listed(found, listing)
+        else:
+            yield _refused(file, "is not in the manifest")
+
+
+def _read(file: Path, speaker: str | None, insist: bool) -> Iterator[Found]:
+    """The one place where a file becomes conversations."""
+    return read(file, speaker, insist=insist)
+
+
+def _as_listed(found: Iterator[Found], listing: Listing) -> Iterator[Found]:
+    if listing.call_id:
+        if len(top := list(islice(found, 2))) > 1:
+            yield _refused(listing.file, "holds several calls, so the manifest can give it no id")
+            return
+        found = iter(top)
+    for each in found:
+        if isinstance(each, Conversation):
+            each = replace(
+                each,
+                id=listing.call_id or each.id,
+                agent_name=listing.agent or each.agent_name,
+                started_at=listing.started_at or each.started_at,
+                objective=listing.objective or each.objective,
+                labels=each.labels | listing.labels,
+            )
+        yield each
+
+
+def _refused(file: Path, reason: str) -> Unreadable:
+    return Unreadable(Source(file), Invalid(f"{file}: {reason}"))
