@@ -2,19 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo install test test-all test-slow lint format protos
+.PHONY: demo install install-voice test test-all test-slow lint format protos
 
 demo: install  ## Play and score one conversation
 	$(BIN)/python examples/demo.py
 
 install: .venv/full  ## Install Sparring with the embedded models' runtime
 
+install-voice: .venv/voice  ## The same, with speech. One of its libraries is GPL: see docs/voice.md
+
 test: .venv/dev  ## The quick suite
 	$(BIN)/pytest -q -n 2
 
 test-all: lint test test-slow
 
-test-slow: .venv/full .venv/dev  ## Real models, a browser, database servers, other languages
+test-slow: .venv/voice .venv/dev  ## Real models, a browser, database servers, other languages
 	$(BIN)/pytest -q -m slow
 
 lint: .venv/dev
@@ -49,4 +51,8 @@ ifeq ($(TORCH) $(shell uname), cpu Linux)
 	  || echo "PyTorch's CPU build is out of reach, so its larger PyPI build is installed."
 endif
 	$(INSTALL) --editable '.[local]'
+	@touch $@
+
+.venv/voice: .venv/full
+	$(INSTALL) --editable '.[voice]'
 	@touch $@

@@ -10,6 +10,7 @@ from typing import Any
 CUSTOMER_LINE = (
     "I was charged twice this month and I still do not see why. What will you do about it?"
 )
+NOTE = "The agent spoke to this point in its first reply."
 AGENT_LINE = "I am sorry about that. Let me look into it for you."
 
 
@@ -93,7 +94,7 @@ def judge_finds(
         {
             "id": question["id"],
             "entries": [agent],
-            "note": "The agent spoke to this point in its first reply.",
+            "note": NOTE,
             "answer": (answers or {}).get(question["id"], usual[question["kind"] == "rating"]),
         }
         for question in request.section("questions") + request.section("objective")

@@ -18,7 +18,8 @@ _CACHE_MARKS = 4
 
 
 def refusal(request: Request) -> Answer | None:
-    if request.headers.get("authorization") != f"Bearer {API_KEY}":
+    bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+    if API_KEY not in (bearer, request.headers.get("x-api-key")):
         return Answer("invalid API key", status=401)
     if request.body.get("model") not in _MODELS:
         return Answer(f"model: {request.body.get('model')}", status=404)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Self
 
@@ -17,7 +18,9 @@ Script = Callable[[Request], Answer | None]
 
 
 class FakeModel:
-    def __init__(self) -> None:
+    def __init__(self, remembers: bool = True) -> None:
+        """A benchmark sends too many requests to keep, and turns `remembers` off."""
+        self._remembers = remembers
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self.reset()
@@ -26,6 +29,8 @@ class FakeModel:
         self.script: Script = lambda _request: None
         """Answers each request. None means the usual answer: a plain line, or full marks."""
         self.requests: list[Request] = []
+        self.billed: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """Calls and tokens, by model."""
         self.seconds_to_first_token = 0.0
         self.seconds_per_token = 0.0
         self._cache = PromptCache()
@@ -64,7 +69,8 @@ class FakeModel:
     async def _handle(self, http: web.Request) -> web.StreamResponse:
         raw = await http.read()
         request = Request(raw, http.headers, json.loads(raw))
-        self.requests.append(request)
+        if self._remembers:
+            self.requests.append(request)
         try:
             return await self._answer(http, request)
         except (asyncio.CancelledError, ConnectionError):
@@ -81,7 +87,8 @@ class FakeModel:
             )
 
         usage, prefixes = self._cache.bill(request.body)
-        usage["output_tokens"] = tokens(answer.text)
+        usage["output_tokens"] = tokens(answer.text + "".join(map(json.dumps, answer.tool_calls)))
+        self.billed[request.body["model"]].update(usage, calls=1)
         await asyncio.sleep(answer.delay + self.seconds_to_first_token)
         self._cache.keep(prefixes)
         reply = (request.body["model"], answer, usage)

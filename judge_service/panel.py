@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from judge_service.scoring.embedded import EmbeddedExaminer
 from judge_service.scoring.fingerprints import judge_version
 from judge_service.scoring.model_examiner import ModelExaminer
 from judge_service.scoring.questions import Examiner
@@ -21,9 +22,7 @@ class Panel:
         self.listing: list[JudgeModel] = []
         self.preload: Callable[[], Awaitable[None]] | None = None
         if settings.backend == "embedded":
-            from judge_service.scoring.embedded import EmbeddedExaminer
-
-            embedded = EmbeddedExaminer(settings.entailment_model)
+            embedded = EmbeddedExaminer(settings.entailment_model, settings.screen_model)
             self._seat(embedded, priced=True, embedded=True)
             self.preload = embedded.load
         elif model:

@@ -2,6 +2,7 @@
 
 from pydantic import AliasChoices, Field, SecretStr
 
+from judge_service.scoring.embedded import DEFAULT_SCREEN_MODEL
 from service_kit.settings import Effort, Names, Port, Settings
 
 
@@ -15,4 +16,5 @@ class JudgeSettings(Settings):
     judge_model: str | None = None
     judge_models: Names | None = None
     judge_effort: Effort = "medium"
+    screen_model: str = DEFAULT_SCREEN_MODEL
     model_timeout_seconds: float = Field(300, gt=0)

@@ -1,13 +1,18 @@
 """Puts the simulator together."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
+from pathlib import Path
 from typing import Any
 
 from service_kit.access.ledger import Ledger
 from service_kit.models.backends import open_model
 from service_kit.serving.endpoint import Service
 from service_kit.serving.process import App
+from service_kit.storage.database import Database
+from simulator_service.agents.factory import AgentFactory
+from simulator_service.agents.registry import AgentRegistryService
+from simulator_service.agents.store import AgentStore
 from simulator_service.customer.casting import Casting
 from simulator_service.judge import Judge
 from simulator_service.practice import PracticeService
@@ -15,7 +20,12 @@ from simulator_service.scenarios.catalog import Catalog
 from simulator_service.settings import SimulatorSettings
 from simulator_service.workspace import WorkspaceService
 from sparring.contract.connection import Address
-from sparring.v1 import judge_service_pb2, practice_service_pb2, workspace_service_pb2
+from sparring.v1 import (
+    agent_registry_service_pb2,
+    judge_service_pb2,
+    practice_service_pb2,
+    workspace_service_pb2,
+)
 
 
 @asynccontextmanager
@@ -28,12 +38,23 @@ async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[Ap
         )
         catalog = Catalog(settings.presets_dir)
         casting = Casting(settings, model)
+        database = stack.enter_context(closing(_open_database(settings)))
+        agents = AgentStore(database)
+        factory = await stack.enter_async_context(
+            aclosing(AgentFactory(settings, model, casting.models))
+        )
         services = [
+            Service.of(agent_registry_service_pb2, AgentRegistryService(agents, factory)),
             Service.of(practice_service_pb2, PracticeService(catalog, casting, judge)),
             Service.of(workspace_service_pb2, WorkspaceService(ledger)),
             judge.relay(judge_service_pb2),
         ]
         yield App(services, _pages(settings), preload=casting.preload)
+
+
+def _open_database(settings: SimulatorSettings) -> Database:
+    migrations = Path(__file__).with_name("migrations")
+    return Database("simulator", settings.database_url_for("simulator"), migrations)
 
 
 def _pages(settings: SimulatorSettings) -> Sequence[Any]:

@@ -3,10 +3,12 @@
 from pydantic import DirectoryPath, Field, SecretStr
 
 from service_kit.embedded.speaker import DEFAULT_SPEAKER_MODEL
-from service_kit.settings import Effort, Names, Port, Settings
+from service_kit.settings import Effort, Names, Port
+from simulator_service.agents.settings import AgentSettings
+from simulator_service.runs.settings import RunSettings
 
 
-class SimulatorSettings(Settings):
+class SimulatorSettings(AgentSettings, RunSettings):
     grpc_port: Port = 50051
     http_port: Port | None = 8080
     judge_url: str = Field("grpc://127.0.0.1:50052", validation_alias="JUDGE_API_BASE_URL")

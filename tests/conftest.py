@@ -21,6 +21,8 @@ for name in [*os.environ]:
         del os.environ[name]
 os.environ |= {"GRPC_VERBOSITY": "NONE", "HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
 
+OPEN = {"SPARRING_AGENT_HOSTS": "*=127.0.0.1:*", "SPARRING_RATE_SIMULATE": "off"}
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_home(tmp_path_factory):
@@ -42,13 +44,13 @@ def model(shared_model):
 
 @pytest.fixture(scope="session")
 def shared_stack(shared_model, tmp_path_factory):
-    with start_stack(tmp_path_factory.mktemp("home"), shared_model.environment) as stack:
+    with start_stack(tmp_path_factory.mktemp("home"), shared_model.environment | OPEN) as stack:
         yield stack
 
 
 @pytest.fixture
 def stack(shared_stack, model):
-    """Both services with default settings, shared by the whole session."""
+    """Both services, shared by the whole session."""
     return shared_stack
 
 
@@ -62,6 +64,6 @@ def client(stack):
 @pytest.fixture(scope="session")
 def embedded_stack(tmp_path_factory):
     """Both services on the embedded models, for slow tests."""
-    environment = {"SPARRING_BACKEND": "embedded", "SPARRING_RATE_LIMITS": "false"}
+    environment = {"SPARRING_BACKEND": "embedded", "SPARRING_RATE_LIMITS": "false", **OPEN}
     with start_stack(tmp_path_factory.mktemp("embedded"), environment) as stack:
         yield stack
