@@ -1,0 +1,1 @@
+"""Live calls: their records, reviews and reports."""

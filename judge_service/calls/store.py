@@ -1,0 +1,112 @@
+"""Reading and writing one call's record."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sqlalchemy as sa
+
+from judge_service.calls.standing import review_state, standing_score
+from judge_service.calls.tables import calls, labels, records, results
+from service_kit.storage.database import Database
+from sparring.contract.errors import NotFound, quoted
+from sparring.v1.call_pb2 import Call
+from sparring.v1.score_pb2 import OUTCOME_MET, OUTCOME_UNDECIDED, VERDICT_PASS
+
+Change = Callable[[Call | None], Call]
+
+_FIND = (
+    sa.select(calls.c.key)
+    .where(calls.c.workspace == sa.bindparam("workspace"))
+    .where(calls.c.id == sa.bindparam("id"))
+)
+_RECORD = sa.select(records.c.record).where(records.c.call == sa.bindparam("key"))
+
+
+def existing(call: Call | None, call_id: str) -> Call:
+    if call is None:
+        raise NotFound(f"There is no call {quoted(call_id, 200)}.")
+    return call
+
+
+def load(connection: sa.Connection, key: int | None) -> Call | None:
+    record = None if key is None else connection.scalar(_RECORD, {"key": key})
+    return None if record is None else Call.FromString(record)
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def find(self, workspace: str, call_id: str) -> Call | None:
+        name = {"workspace": workspace, "id": call_id}
+        return await self._database.read(lambda reader: load(reader, reader.scalar(_FIND, name)))
+
+    async def change(self, workspace: str, call_id: str, change: Change) -> Call:
+        """Store what `change` makes of the call as it is now, with no other writer in between."""
+
+        def write(connection: sa.Connection) -> Call:
+            locked = _FIND.with_for_update()
+            key = connection.scalar(locked, {"workspace": workspace, "id": call_id})
+            call = change(load(connection, key))
+            if key is None:
+                insert(connection, workspace, call)
+            else:
+                _update(connection, key, call)
+            return call
+
+        return await self._database.write(write)
+
+    async def delete(self, workspace: str, call_id: str) -> None:
+        named = calls.delete().where(calls.c.workspace == workspace, calls.c.id == call_id)
+        deleted = await self._database.write(lambda connection: connection.execute(named).rowcount)
+        # Even with nothing to delete: this may be the retry of a delete that got no further.
+        await self._database.scrub()
+        if not deleted:
+            existing(None, call_id)
+
+
+def insert(connection: sa.Connection, workspace: str, call: Call) -> None:
+    shared = {"workspace": workspace, "started_at": call.started_at.ToMicroseconds()}
+    fixed = {"id": call.id, "agent": call.agent, "created_at": call.created_at.ToMicroseconds()}
+    key = connection.scalar(calls.insert().returning(calls.c.key), shared | fixed | _state(call))
+    connection.execute(records.insert(), {"call": key, "record": call.SerializeToString()})
+    connection.execute(results.insert(), _results(key, call))
+    if call.labels:
+        pairs = call.labels.items()
+        rows = [{"call": key, "name": name, "value": value, **shared} for name, value in pairs]
+        connection.execute(labels.insert(), rows)
+
+
+def _update(connection: sa.Connection, key: int, call: Call) -> None:
+    record = call.SerializeToString()
+    connection.execute(calls.update().where(calls.c.key == key), _state(call))
+    connection.execute(records.update().where(records.c.call == key), {"record": record})
+    connection.execute(results.delete().where(results.c.call == key))
+    connection.execute(results.insert(), _results(key, call))
+
+
+def _state(call: Call) -> dict[str, Any]:
+    return {
+        "verdict": standing_score(call.scorings[-1]).verdict,
+        "review_state": review_state(call, len(call.scorings)),
+        "overridden": call.scorings[-1].HasField("overridden"),
+    }
+
+
+def _results(key: int | None, call: Call) -> list[dict[str, Any]]:
+    latest: dict[str, dict[str, Any]] = {}
+    for score in map(standing_score, call.scorings):
+        latest[score.fingerprint] = {
+            "is_total": True,
+            "points": score.overall_score,
+            "passed": int(score.verdict == VERDICT_PASS),
+            "undecided": int(any(each.outcome == OUTCOME_UNDECIDED for each in score.criteria)),
+        }
+        for criterion in score.criteria:
+            latest[criterion.fingerprint] = {
+                "is_total": False,
+                "points": criterion.score if criterion.HasField("score") else None,
+                "passed": int(criterion.outcome == OUTCOME_MET),
+                "undecided": int(criterion.outcome == OUTCOME_UNDECIDED),
+            }
+    return [{"call": key, "fingerprint": name, **row} for name, row in latest.items()]

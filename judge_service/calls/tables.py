@@ -1,0 +1,93 @@
+"""The judge's own database. A serialised `Call` is the truth, and the rest exists to find it by.
+
+Times are microseconds since 1970.
+"""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from service_kit.settings import StoreSettings
+from service_kit.storage.database import Database
+
+
+class AnyText(sa.TypeDecorator[str]):
+    """Stored as bytes, since a PostgreSQL text column refuses the character NUL."""
+
+    impl = sa.LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, _dialect: sa.Dialect) -> bytes | None:
+        return None if value is None else value.encode()
+
+    def process_result_value(self, value: bytes | None, _dialect: sa.Dialect) -> str | None:
+        return None if value is None else value.decode()
+
+
+def _of_a_call() -> sa.Column[int]:
+    return sa.Column("call", sa.ForeignKey("calls.key", ondelete="CASCADE"), primary_key=True)
+
+
+metadata = sa.MetaData()
+
+calls = sa.Table(
+    "calls",
+    metadata,
+    sa.Column("key", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("workspace", sa.Text, nullable=False),
+    sa.Column("id", AnyText, nullable=False),
+    sa.Column("agent", AnyText, nullable=False),
+    sa.Column("started_at", sa.BigInteger, nullable=False),
+    sa.Column("created_at", sa.BigInteger, nullable=False),
+    sa.Column("verdict", sa.Integer, nullable=False),
+    sa.Column("review_state", sa.Integer, nullable=False),
+    sa.Column("overridden", sa.Boolean, nullable=False),
+    sa.Index("calls_by_id", "workspace", "id", unique=True),
+    sa.Index("calls_by_age", "created_at"),
+    sa.Index("calls_by_start", "workspace", "started_at", "key"),
+    *(
+        sa.Index(f"calls_by_{column}", "workspace", column, "started_at", "key")
+        for column in ("agent", "verdict", "review_state", "overridden")
+    ),
+)
+
+# Apart from `calls`, so that a search reads small rows.
+records = sa.Table(
+    "call_records", metadata, _of_a_call(), sa.Column("record", sa.LargeBinary, nullable=False)
+)
+
+labels = sa.Table(
+    "call_labels",
+    metadata,
+    _of_a_call(),
+    sa.Column("name", AnyText, primary_key=True),
+    sa.Column("value", AnyText, nullable=False),
+    sa.Column("workspace", sa.Text, nullable=False),
+    sa.Column("started_at", sa.BigInteger, nullable=False),
+    sa.Index("call_labels_by_value", "workspace", "name", "value", "started_at", "call"),
+)
+
+# A call's latest result under each fingerprint: a total, or a criterion's score.
+results = sa.Table(
+    "call_results",
+    metadata,
+    _of_a_call(),
+    sa.Column("fingerprint", sa.Text, primary_key=True),
+    sa.Column("is_total", sa.Boolean, nullable=False),
+    sa.Column("points", sa.Double),
+    sa.Column("passed", sa.Integer, nullable=False),
+    sa.Column("undecided", sa.Integer, nullable=False),
+)
+
+claims = sa.Table(
+    "call_claims",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("holder", sa.Text, nullable=False),
+    sa.Column("expires_at", sa.BigInteger, nullable=False),
+)
+
+
+def open_call_store(settings: StoreSettings) -> Database:
+    migrations = Path(__file__).parents[1] / "migrations"
+    return Database("judge", settings.database_url_for("judge"), migrations)
