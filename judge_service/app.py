@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from judge_service.calls.service import call_service
 from judge_service.panel import Panel
 from judge_service.scoring.scorer import Scorer
 from judge_service.service import JudgeService
@@ -19,5 +20,8 @@ async def build(settings: JudgeSettings, _ledger: Ledger) -> AsyncIterator[App]:
     async with AsyncExitStack() as stack:
         panel = Panel(settings, await stack.enter_async_context(open_model(settings)))
         scorer = Scorer(panel.examiners)
-        services = [Service.of(judge_service_pb2, JudgeService(scorer, panel.listing))]
+        services = [
+            Service.of(judge_service_pb2, JudgeService(scorer, panel.listing)),
+            await stack.enter_async_context(call_service(settings, scorer)),
+        ]
         yield App(services, preload=panel.preload)

@@ -2,11 +2,12 @@
 
 from pydantic import AliasChoices, Field, SecretStr
 
+from judge_service.calls.settings import CallSettings
 from judge_service.scoring.embedded import DEFAULT_SCREEN_MODEL
 from service_kit.settings import Effort, Names, Port, Settings
 
 
-class JudgeSettings(Settings):
+class JudgeSettings(Settings, CallSettings):
     grpc_port: Port = Field(50052, validation_alias="SPARRING_JUDGE_PORT")
     http_port: Port | None = Field(None, validation_alias="SPARRING_JUDGE_HTTP_PORT")
     metrics_port: Port | None = Field(None, validation_alias="SPARRING_JUDGE_METRICS_PORT")

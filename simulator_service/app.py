@@ -22,6 +22,7 @@ from simulator_service.workspace import WorkspaceService
 from sparring.contract.connection import Address
 from sparring.v1 import (
     agent_registry_service_pb2,
+    call_service_pb2,
     judge_service_pb2,
     practice_service_pb2,
     workspace_service_pb2,
@@ -48,6 +49,7 @@ async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[Ap
             Service.of(practice_service_pb2, PracticeService(catalog, casting, judge)),
             Service.of(workspace_service_pb2, WorkspaceService(ledger)),
             judge.relay(judge_service_pb2),
+            judge.relay(call_service_pb2),
         ]
         yield App(services, _pages(settings), preload=casting.preload)
 

@@ -1,7 +1,7 @@
 """`sparring transcript`: show how a file is read, before paying to score it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -48,9 +48,13 @@ def _print_table(found: Conversation) -> None:
     output.out.print(output.text(found.id, "bold"), soft_wrap=True)
     if found.objective:
         output.out.print(output.text(f"Objective: {found.objective}"))
+    print_transcript(found.transcript)
+
+
+def print_transcript(entries: Sequence[Entry]) -> None:
     rows = (
         (number, _clock(entry), enum_name(Role, entry.role), "\n".join(_lines(entry)))
-        for number, entry in enumerate(found.transcript, 1)
+        for number, entry in enumerate(entries, 1)
     )
     output.print_table(("#", "Time", "Role", "Said"), rows)
 
