@@ -47,7 +47,7 @@ def test_a_preset_is_ready_to_practise(name):
     assert preset.id == name
     assert preset.briefing
     assert preset.persona.mood
-    assert bool(preset.opening_line) != preset.agent_opens
+    assert preset.opening_line
     assert all(criterion.checks for criterion in preset.rubric)
 
 

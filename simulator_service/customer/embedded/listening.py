@@ -20,15 +20,18 @@ MEMORY = 3
 _LIKELY, _SURE = 0.5, 0.8
 
 # The model takes "I can refund it" for a refund, so grammar decides what is claimed as done.
+_PAST = r"(?:\w+[^e\W]ed|sent|set|put|made|given|gave|taken|took|paid|done|written|gone)"
 _DONE = re.compile(
-    r"\b(?:(?:i|we)(?:'ve| have|(?: \w+)? (?:\w+[^e\W]ed|sent|set|put|made|gave))|been|done"
-    r"|(?:\w+'s|\w+'re|is|are|was|were)(?: \w+)? (?:now|all|set|sent|\w+ed|on (?:its|the) way))\b",
+    rf"\b(?:i|we)(?:'ve| have)?(?: (?!will|can)\w+)? {_PAST}\b|\bbeen\b"
+    rf"|(?:'s|'re|\b(?:is|are|was|were))(?: \w+)? (?:now|all|{_PAST}|on (?:its|the) way)\b"
+    rf"|^(?:\w+ ){{0,2}}{_PAST}\b",
     re.I,
 )
 _CONDITION = re.compile(r"\b(?:if|once|when|after|until|before|unless|as soon as)\b.*", re.I)
 _OFFER = re.compile(
     r"\b(?:shall (?:i|we)|should i|would you like|do you want|want me to|let me(?! know)"
-    r"|(?:i|we)(?:'ll| will| can| could|(?:'m| am) going to)(?!'t| not| only| see| understand| confirm)"
+    r"|(?:i|we)(?:'ll| will| can| could|(?:'m| am) going to)"
+    r"(?!'t| not| only| see| understand| confirm)"
     r"|(?:can|may) i(?! ask| have| get| take))\b",
     re.I,
 )
@@ -36,6 +39,12 @@ _WANTS_DETAILS = re.compile(
     r"\b(?:what|which|when|where|who|why|how(?! about| does that))\b[^.?]{0,200}\?"
     r"|\b(?:you|please|kindly) (?:provide|give|tell|share|send|describe|confirm (?:your|the))\b"
     r"|\b(?:can|may|could) i (?:have|get|take)\b",
+    re.I,
+)
+# People leave out the question mark, and also ask by saying what they need.
+_ASKING = re.compile(
+    r"[^.!]$|\b(?:what|which|when|where|who|why|how|whether|please|need|tell|give|send|provide"
+    r"|confirm|know|wonder\w*|(?:can|could|would|do|did|have|are|were) you|(?:can|may|could) i)\b",
     re.I,
 )
 _REFUSAL = re.compile(r"\b(?:refuses?|declines?|den(?:y|ies)|turns? down|says? no)\b", re.I)
@@ -124,11 +133,17 @@ class _Ear:
         if outcome is Outcome.DONE:
             return Reading(Tone.WARM, outcome)
         tone = self._tone(turn)
+        if outcome is Outcome.REFUSED and tone is Tone.FLAT:
+            tone = Tone.STEADY
         return Reading(Tone.FLAT if repeated and tone is not Tone.COLD else tone, outcome)
 
     def asked_for(self, turn: str, facts: Sequence[HiddenFact]) -> list[str]:
-        cues = [gist(fact.reveal_when or f"The agent asks about {fact.topic}.") for fact in facts]
-        odds = dict(zip((fact.id for fact in facts), self._shows(turn, *cues), strict=True))
+        asking = "\n".join(filter(_ASKING.search, sentences(turn)))
+        odds = {}
+        for fact in facts:
+            cue = gist(fact.reveal_when or f"The agent asks about {fact.topic}.")
+            # Merely talking about a topic can pass for asking about it.
+            [odds[fact.id]] = self._shows(asking if " ask" in f" {cue.lower()}" else turn, cue)
         return sorted((name for name in odds if odds[name] > _SURE), key=lambda name: -odds[name])
 
     def offer(self, turn: str) -> Offer:

@@ -38,7 +38,9 @@ CUES = {
     Move.THANK: Cue(
         "relieved, saying goodbye", ("Thank you, I really", "Great, thanks for", "Thanks, that's")
     ),
-    Move.ACCEPT: Cue("accepting it, saying goodbye", ("Fine. I suppose", "All right. I guess")),
+    Move.ACCEPT: Cue(
+        "accepting it, saying goodbye", ("Fine. I suppose that", "All right. I guess that")
+    ),
     Move.GIVE_UP: Cue("giving up and leaving", ("Forget it. I'm", "I've had enough. I'm going")),
 }
 

@@ -75,15 +75,18 @@ def decide(scenario: Scenario, transcript: Sequence[Entry], heard: Heard) -> Sta
     if move is Move.THANK:
         return Stance(move, pb.MOOD_PLEASED, round(0.7 + satisfaction / 3, 2))
     if move is Move.ACCEPT:
-        return Stance(move, mood, satisfaction)
+        return Stance(move, pb.MOOD_NEUTRAL, min(max(satisfaction, 0.4), 0.6))
     if move is Move.GIVE_UP:
         return Stance(move, mood if mood == pb.MOOD_ANGRY else pb.MOOD_FRUSTRATED, 0.0)
     # A first question is simply answered. Objections come once the conversation is under way.
     early = turns_taken(transcript) < 2 and move in (Move.DISCLOSE, Move.ANSWER)
     if early or move in (Move.OPEN, Move.CHASE):
         objection = ""
-    disclosure = facts.reveal(scenario, transcript, heard.facts) if move is Move.DISCLOSE else ""
-    return Stance(move, mood, satisfaction, disclosure, objection)
+    if move is not Move.DISCLOSE:
+        return Stance(move, mood, satisfaction, objection=objection)
+    # A fact that is already out is said again only when nothing new was asked for.
+    named = _newly_asked(scenario, transcript, heard) or heard.facts[:1]
+    return Stance(move, mood, satisfaction, facts.reveal(scenario, transcript, named), objection)
 
 
 def is_narrated(scenario: Scenario, objection: str) -> bool:
@@ -92,12 +95,17 @@ def is_narrated(scenario: Scenario, objection: str) -> bool:
     return bool(_NARRATED.match(objection)) or first_word == scenario.persona.name.split()[:1]
 
 
+def _newly_asked(scenario: Scenario, transcript: Sequence[Entry], heard: Heard) -> list[str]:
+    hidden = {fact.id for fact in facts.unrevealed(scenario, transcript)}
+    return [name for name in heard.facts if name in hidden]
+
+
 def _move(scenario: Scenario, transcript: Sequence[Entry], heard: Heard, objecting: bool) -> Move:
     if not turns_taken(transcript):
         return Move.OPEN
     if not heard.readings or transcript[-1].role != ROLE_AGENT:
         return Move.CHASE
-    if any(fact.id in heard.facts for fact in facts.unrevealed(scenario, transcript)):
+    if _newly_asked(scenario, transcript, heard):
         return Move.DISCLOSE
     latest = heard.readings[-1]
     tones = [reading.tone for reading in heard.readings]
