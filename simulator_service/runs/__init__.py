@@ -1,0 +1,1 @@
+"""Stored practice calls, which survive a crash."""

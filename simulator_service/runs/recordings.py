@@ -1,0 +1,64 @@
+"""Voice runs' recordings, on any file system that fsspec knows."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+from simulator_service.runs.settings import RunSettings
+from sparring.contract.errors import NotFound, Unavailable
+
+_PIECE_BYTES = 2**18
+
+
+class Recordings:
+    """Each attempt writes a file of its own, so that a superseded one cannot replace another's."""
+
+    def __init__(self, settings: RunSettings) -> None:
+        self._url = settings.recordings_url or str(settings.home.expanduser() / "recordings")
+
+    async def save(self, run_id: str, name: int, wav: bytes) -> None:
+        def write() -> None:
+            self._files.makedirs(self._path(run_id), exist_ok=True)
+            self._files.pipe_file(self._path(run_id, name), wav)
+
+        with _reaching():
+            await asyncio.to_thread(write)
+
+    async def read(self, run_id: str, name: int) -> AsyncGenerator[bytes]:
+        with _reaching():
+            file = await asyncio.to_thread(lambda: self._files.open(self._path(run_id, name)))
+            with file:
+                while piece := await asyncio.to_thread(file.read, _PIECE_BYTES):
+                    yield piece
+
+    async def remove(self, run_id: str, name: int | None = None) -> None:
+        """One recording, or all of a run's."""
+        with _reaching(), suppress(FileNotFoundError):
+            await asyncio.to_thread(
+                lambda: self._files.rm(self._path(run_id, name), recursive=True)
+            )
+
+    @cached_property
+    def _files(self) -> Any:
+        import fsspec  # A slow import that only voice runs need.
+
+        return fsspec.url_to_fs(self._url)[0]
+
+    def _path(self, run_id: str, name: int | None = None) -> str:
+        folder = f"{self._url.rstrip('/')}/{run_id}"
+        return folder if name is None else f"{folder}/{name}.wav"
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise NotFound(
+            "The recording is not where this replica looks. "
+            "Give every replica the same SPARRING_RECORDINGS_URL."
+        ) from None
+    except OSError as error:
+        raise Unavailable("The storage for recordings cannot be reached.") from error
