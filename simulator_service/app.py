@@ -14,9 +14,15 @@ from simulator_service.agents.factory import AgentFactory
 from simulator_service.agents.registry import AgentRegistryService
 from simulator_service.agents.store import AgentStore
 from simulator_service.customer.casting import Casting
+from simulator_service.gate.planner import Planner
+from simulator_service.gate.service import SimulationService
+from simulator_service.gate.suites import SuiteService
 from simulator_service.judge import Judge
 from simulator_service.practice import PracticeService
+from simulator_service.runs.lineup import Lineup
+from simulator_service.runs.wiring import open_runs
 from simulator_service.scenarios.catalog import Catalog
+from simulator_service.scenarios.library import Library
 from simulator_service.settings import SimulatorSettings
 from simulator_service.workspace import WorkspaceService
 from sparring.contract.connection import Address
@@ -25,6 +31,10 @@ from sparring.v1 import (
     call_service_pb2,
     judge_service_pb2,
     practice_service_pb2,
+    run_service_pb2,
+    scenario_service_pb2,
+    simulation_service_pb2,
+    suite_service_pb2,
     workspace_service_pb2,
 )
 
@@ -32,26 +42,37 @@ from sparring.v1 import (
 @asynccontextmanager
 async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[App]:
     async with AsyncExitStack() as stack:
-        model = await stack.enter_async_context(open_model(settings))
-        channel = await stack.enter_async_context(Address.parse(settings.judge_url).async_channel())
+        hold = stack.enter_async_context
+        database = stack.enter_context(closing(_open_database(settings)))
+        model = await hold(open_model(settings))
+        channel = await hold(Address.parse(settings.judge_url).async_channel())
         judge = Judge(
             channel, settings.judge_token.get_secret_value() if settings.judge_token else None
         )
+
         catalog = Catalog(settings.presets_dir)
+        library = Library(database, catalog)
         casting = Casting(settings, model)
-        database = stack.enter_context(closing(_open_database(settings)))
         agents = AgentStore(database)
-        factory = await stack.enter_async_context(
-            aclosing(AgentFactory(settings, model, casting.models))
-        )
+        factory = await hold(aclosing(AgentFactory(settings, model, casting.models)))
+
+        planner = Planner(settings, agents, factory, library, casting, judge, model)
+        suites = SuiteService(settings, database, library)
+        lineup = Lineup(casting, agents, factory, None)
+        runs = await hold(open_runs(settings, database, library, lineup, judge, ledger.record))
+
         services = [
-            Service.of(agent_registry_service_pb2, AgentRegistryService(agents, factory)),
             Service.of(practice_service_pb2, PracticeService(catalog, casting, judge)),
+            Service.of(scenario_service_pb2, library),
+            Service.of(agent_registry_service_pb2, AgentRegistryService(agents, factory)),
+            Service.of(simulation_service_pb2, SimulationService(planner, suites)),
+            Service.of(suite_service_pb2, suites),
+            Service.of(run_service_pb2, runs),
             Service.of(workspace_service_pb2, WorkspaceService(ledger)),
             judge.relay(judge_service_pb2),
             judge.relay(call_service_pb2),
         ]
-        yield App(services, _pages(settings), preload=casting.preload)
+        yield App(services, _pages(settings), casting.preload)
 
 
 def _open_database(settings: SimulatorSettings) -> Database:

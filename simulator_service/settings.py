@@ -4,11 +4,11 @@ from pydantic import DirectoryPath, Field, SecretStr
 
 from service_kit.embedded.speaker import DEFAULT_SPEAKER_MODEL
 from service_kit.settings import Effort, Names, Port
-from simulator_service.agents.settings import AgentSettings
+from simulator_service.gate.settings import GateSettings
 from simulator_service.runs.settings import RunSettings
 
 
-class SimulatorSettings(AgentSettings, RunSettings):
+class SimulatorSettings(GateSettings, RunSettings):
     grpc_port: Port = 50051
     http_port: Port | None = 8080
     judge_url: str = Field("grpc://127.0.0.1:50052", validation_alias="JUDGE_API_BASE_URL")
