@@ -24,6 +24,8 @@ from simulator_service.runs.wiring import open_runs
 from simulator_service.scenarios.catalog import Catalog
 from simulator_service.scenarios.library import Library
 from simulator_service.settings import SimulatorSettings
+from simulator_service.voice.phone import Phone
+from simulator_service.voice.service import RecordingService
 from simulator_service.workspace import WorkspaceService
 from sparring.contract.connection import Address
 from sparring.v1 import (
@@ -31,6 +33,7 @@ from sparring.v1 import (
     call_service_pb2,
     judge_service_pb2,
     practice_service_pb2,
+    recording_service_pb2,
     run_service_pb2,
     scenario_service_pb2,
     simulation_service_pb2,
@@ -58,7 +61,7 @@ async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[Ap
 
         planner = Planner(settings, agents, factory, library, casting, judge, model)
         suites = SuiteService(settings, database, library)
-        lineup = Lineup(casting, agents, factory, None)
+        lineup = Lineup(casting, agents, factory, Phone(settings))
         runs = await hold(open_runs(settings, database, library, lineup, judge, ledger.record))
 
         services = [
@@ -68,6 +71,7 @@ async def build(settings: SimulatorSettings, ledger: Ledger) -> AsyncIterator[Ap
             Service.of(simulation_service_pb2, SimulationService(planner, suites)),
             Service.of(suite_service_pb2, suites),
             Service.of(run_service_pb2, runs),
+            Service.of(recording_service_pb2, RecordingService(settings)),
             Service.of(workspace_service_pb2, WorkspaceService(ledger)),
             judge.relay(judge_service_pb2),
             judge.relay(call_service_pb2),

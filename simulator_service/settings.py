@@ -6,9 +6,10 @@ from service_kit.embedded.speaker import DEFAULT_SPEAKER_MODEL
 from service_kit.settings import Effort, Names, Port
 from simulator_service.gate.settings import GateSettings
 from simulator_service.runs.settings import RunSettings
+from simulator_service.voice.settings import VoiceSettings
 
 
-class SimulatorSettings(GateSettings, RunSettings):
+class SimulatorSettings(GateSettings, RunSettings, VoiceSettings):
     grpc_port: Port = 50051
     http_port: Port | None = 8080
     judge_url: str = Field("grpc://127.0.0.1:50052", validation_alias="JUDGE_API_BASE_URL")
