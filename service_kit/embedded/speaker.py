@@ -118,13 +118,13 @@ def _load(model: str) -> tuple[Any, Any, int]:
         from transformers import AutoConfig, AutoTokenizer
 
         generator = ctranslate2.Generator(
-            str(_converted(folder)), compute_type="int8", intra_threads=torch.get_num_threads()
+            str(converted(folder)), compute_type="int8", intra_threads=torch.get_num_threads()
         )
         window = AutoConfig.from_pretrained(folder).max_position_embeddings
         return AutoTokenizer.from_pretrained(folder), generator, window
 
 
-def _converted(folder: Path) -> Path:
+def converted(folder: Path) -> Path:
     """The 8-bit copy of a model, made once and kept beside the hub's cache."""
     from ctranslate2.converters import TransformersConverter
     from huggingface_hub import cached_assets_path
