@@ -43,7 +43,11 @@ def upgrade() -> None:
         "run_replies",
         sa.Column("key", sa.Text, primary_key=True),
         sa.Column(
-            "run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True
+            "run_id",
+            sa.Text,
+            sa.ForeignKey("runs.id", ondelete="CASCADE"),
+            nullable=False,
+            index=True,
         ),
         sa.Column("reply", sa.LargeBinary, nullable=False),
     )
