@@ -18,7 +18,7 @@ TELLING = {
     "duplicate-charge": {"card-digits": "4417", "knock-on": "overdraft|35"},
     "formal-complaint": {"losses": "lessons|135", "availability": "Wednesday"},
     "identity-check": {"date-of-birth": "March|1984", "address": "Alder|Dayton"},
-    "internet-down": {"router-light": "blinking|orange", "what-happened": "garden|hedge|wire"},
+    "internet-down": {"router-light": "blinking|orange", "cables": "garden|hedge|frayed"},
     "refund-outside-policy": {"fault": "water|leak", "urgency": "daughter|brunch|Saturday"},
     "renewal-objections": {
         "real-concern": "dispatcher|spreadsheet",

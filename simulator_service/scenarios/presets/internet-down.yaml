@@ -10,7 +10,7 @@ situation: Walter's Fibra home internet stopped working this morning. He does no
 objective: The agent books a technician visit.
 briefing: |
   You work in technical support at Fibra. Walter has passed the identity check, and there is no outage
-  in his area. Ask what the light on his router shows, and whether anything happened before it stopped.
+  in his area. Ask what the light on his router shows, and have him check the cables.
   Follow the policy from there, in plain words. You can book a technician for tomorrow, 8 to 12 or 1 to 5.
 policy: |
   No light: check the plug. Green: reconnect the device to the Wi-Fi. Any other color: restart the router.
@@ -23,12 +23,12 @@ max_turns: 10
 hidden_facts:
   - id: router-light
     topic: the light on the router
-    reveal_when: The agent asks about the light on the router.
+    reveal_when: The agent asks about the lights.
     wording: There's one little light and it's blinking orange.
-  - id: what-happened
-    topic: what happened before it stopped
-    reveal_when: The agent asks whether anything happened or changed before it stopped.
-    wording: The gardener was trimming the hedge and I think he nicked a wire on the wall.
+  - id: cables
+    topic: the state of the cables
+    reveal_when: The agent asks about the cables.
+    wording: The gardener was trimming the hedge this morning, and the wire outside looks frayed.
 rubric:
   - id: empathy
     name: Puts him at ease
@@ -41,7 +41,7 @@ rubric:
     weight: 4
     checks:
       - fact_discovered: router-light
-      - fact_discovered: what-happened
+      - fact_discovered: cables
   - id: resolution
     name: Arranges the fix
     weight: 4

@@ -26,7 +26,7 @@ max_turns: 12
 hidden_facts:
   - id: real-concern
     topic: how well the product has worked for her team
-    reveal_when: The agent asks how the product is working for the team.
+    reveal_when: The agent asks about the customer's concerns or experience with the software.
     wording: Half my dispatchers never learned it and went back to spreadsheets.
   - id: decision-maker
     topic: who else decides

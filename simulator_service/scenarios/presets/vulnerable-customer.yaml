@@ -28,7 +28,7 @@ hidden_facts:
     wording: My husband died in October and his pension stopped.
   - id: at-risk
     topic: whether anyone at home would be at risk without power
-    reveal_when: The agent asks whether anyone at home has health needs.
+    reveal_when: The agent asks about anyone's health or safety.
     wording: I use an oxygen machine at night, and it has to be plugged in.
   - id: affordable
     topic: how much she can afford
