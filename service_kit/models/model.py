@@ -11,6 +11,7 @@ import tenacity
 from service_kit.context import current_call
 from service_kit.models.prompt import Backend, Overloaded, Prompt, Reply, Transient, Unusable
 from service_kit.models.throttle import LONGEST_PAUSE_SECONDS, Throttle
+from service_kit.telemetry import span
 from sparring.contract.errors import ModelFailed
 
 log = structlog.get_logger()
@@ -74,7 +75,8 @@ class Model:
                 self._throttle.slot((call.caller.workspace, call.method)),
                 asyncio.timeout(self._timeout),
             ):
-                return await self.backend.send(prompt, listener.hear if listener else None)
+                with span("model", model=prompt.model):
+                    return await self.backend.send(prompt, listener.hear if listener else None)
         except TimeoutError:
             log.warning("model call timed out", model=prompt.model)
             raise ModelFailed(f"{prompt.model} gave no answer in {self._timeout:g} s.") from None

@@ -78,6 +78,8 @@ def hide_credentials(spec: AgentSpec) -> None:
     for _, endpoint in endpoints(spec):
         endpoint.headers.update(dict.fromkeys(endpoint.headers, _HIDDEN))
         endpoint.url = re.sub(r"(?s)\?.+", f"?{_HIDDEN}", endpoint.url)
+    for name in spec.socket.parameters:
+        spec.socket.parameters[name] = _HIDDEN
     if spec.openai.api_key:
         spec.openai.api_key = _HIDDEN
 

@@ -1,0 +1,1 @@
+"""A simulation's report: its figures, and the forms that it is written in."""

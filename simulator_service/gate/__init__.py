@@ -1,0 +1,1 @@
+"""The rollout gate: plan a batch, play it, and report."""
