@@ -1,0 +1,76 @@
+"""What a file may say of an agent beyond its proto: variables and other files."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from sparring.contract.documents import Document, read_text
+from sparring.contract.errors import Invalid
+from sparring.contract.from_json import MAX_JSON_DEPTH
+from sparring.v1.agent_pb2 import AgentSpec
+
+_ENDPOINTS = ("openai", "webhook", "grpc", "socket")
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+_HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9._-]+)(:[0-9]{1,5})?", re.I)
+
+
+def read_agent(path: Path) -> AgentSpec:
+    """An agent's own file, or the `agent` of a suite."""
+    document = Document(path)
+    if isinstance(document.data, dict) and "agent" in document.data:
+        document.data = document.data["agent"]
+    with document.locating():
+        resolve_agent(document.data, path.parent, "")
+    return document.parse(AgentSpec)
+
+
+def resolve_agent(agent: object, folder: Path, path: str) -> None:
+    """Fill in `${VARIABLE}` in its endpoints, and a prompt that is kept in a file."""
+    if isinstance(agent, dict):
+        include(agent, "prompt", folder, path)
+        for key in agent:
+            if str(key).lower() in _ENDPOINTS:
+                agent[key] = _expanded(agent[key], f"{path}{key}", MAX_JSON_DEPTH)
+
+
+def include(fields: object, name: str, folder: Path, path: str) -> None:
+    """Replace `name: {file: other.md}` with that file's text."""
+    match isinstance(fields, dict) and fields.get(name):
+        case {"file": str(file)} if isinstance(fields, dict):
+            try:
+                fields[name] = read_text(folder / file)
+            except Invalid as error:
+                raise Invalid.field(f"{path}{name}", error.message) from None
+
+
+def allowing(spec: AgentSpec) -> dict[str, str]:
+    """The environment in which services that are started for one command may call this agent."""
+    entries = [os.environ.get("SPARRING_AGENT_HOSTS", ""), *(f"*={each}" for each in _hosts(spec))]
+    return {"SPARRING_AGENT_HOSTS": " ".join(entries).strip()}
+
+
+def _hosts(spec: AgentSpec) -> Iterator[str]:
+    for kind in _ENDPOINTS:
+        try:
+            host = urlsplit(getattr(spec, kind).url).netloc.encode("idna").decode()
+        except ValueError:
+            continue  # The service says what is wrong with it.
+        if _HOST_AND_PORT.fullmatch(host):
+            yield host
+
+
+def _expanded(value: Any, path: str, depth: int) -> Any:
+    def variable(match: re.Match[str]) -> str:
+        # CI gives an empty string for a secret that is missing.
+        if (found := os.environ.get(match[1], "").strip() or match[2]) is None:
+            raise Invalid.field(path, f"needs the environment variable {match[1]}")
+        return found
+
+    if isinstance(value, dict) and depth:
+        return {key: _expanded(item, f"{path}.{key}", depth - 1) for key, item in value.items()}
+    if isinstance(value, list) and depth:
+        return [_expanded(item, f"{path}[{at}]", depth - 1) for at, item in enumerate(value)]
+    return _VARIABLE.sub(variable, value) if isinstance(value, str) and "${" in value else value

@@ -1,0 +1,160 @@
+"""A plain function as the agent."""
+
+import asyncio
+import contextvars
+import importlib
+import importlib.util
+import inspect
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sparring.contract.errors import Invalid, quoted
+from sparring.contract.from_json import from_dict
+from sparring.contract.to_json import to_dict
+from sparring.v1.agent_service_pb2 import RespondRequest, RespondResponse
+from sparring.v1.simulation_service_pb2 import PlayAgentRequest
+from sparring.v1.transcript_pb2 import ROLE_CUSTOMER
+
+AgentFunction = Callable[..., Any]
+
+_ARGUMENTS: dict[str, Callable[[RespondRequest], object]] = {
+    "messages": lambda question: [
+        {"role": "user" if each.role == ROLE_CUSTOMER else "assistant", "content": each.content}
+        for each in question.transcript
+        if each.content
+    ],
+    "message": lambda question: question.message,
+    "transcript": lambda question: list(question.transcript),
+    "session_id": lambda question: question.session_id,
+    "scenario_id": lambda question: question.scenario_id,
+    "tool_results": lambda question: [to_dict(call) for call in question.tool_results],
+}
+_MAX_REPLY_BYTES = 2**20
+_MAX_ERROR_LENGTH = 1000
+
+
+class FunctionAgent:
+    """Each parameter gets what its name asks for. A first one of any other name gets `messages`."""
+
+    def __init__(self, function: AgentFunction) -> None:
+        self._function = function
+        self._positional: list[str] = []
+        self._named: list[str] = []
+        for at, each in enumerate(inspect.signature(function).parameters.values()):
+            if each.name in _ARGUMENTS and each.kind != each.POSITIONAL_ONLY:
+                self._named.append(each.name)
+            elif at == 0 and each.kind <= each.VAR_POSITIONAL:
+                self._positional.append(each.name if each.name in _ARGUMENTS else "messages")
+            elif each.default is each.empty and each.kind not in _VARIADIC:
+                known = ", ".join(_ARGUMENTS)
+                raise Invalid(
+                    f"The agent takes {quoted(each.name)}, but can be given only {known}."
+                )
+
+    async def answer(self, question: RespondRequest) -> PlayAgentRequest:
+        answer = PlayAgentRequest(session_id=question.session_id)
+        try:
+            returned = await self._call(question)
+        except (Exception, SystemExit) as error:
+            answer.error = _printable(f"The agent raised {_describe(error)}")
+            return answer
+        try:
+            answer.response.CopyFrom(_response(returned))
+        except Invalid as error:
+            answer.error = _printable(f"The agent's reply cannot be read: {error.message}.")
+        return answer
+
+    async def _call(self, question: RespondRequest) -> object:
+        positional = [_ARGUMENTS[name](question) for name in self._positional]
+        named = {name: _ARGUMENTS[name](question) for name in self._named}
+        if inspect.iscoroutinefunction(self._function):
+            return await self._function(*positional, **named)
+        returned = await _in_own_thread(lambda: self._function(*positional, **named))
+        return await returned if inspect.isawaitable(returned) else returned
+
+
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+
+
+def import_function(name: str, folder: Path, field: str) -> AgentFunction:
+    """Find `file.py:function` or `package.module:function`, from `folder`."""
+    place, _, attribute = name.rpartition(":")
+    if not place:
+        raise Invalid.field(field, f"must be like agent.py:reply, not {quoted(name)}")
+    try:
+        function: AgentFunction = getattr(_imported(place, folder), attribute)
+    except (Exception, SystemExit) as error:
+        raise Invalid.field(field, f"cannot be imported: {_describe(error)}") from None
+    if not callable(function):
+        raise Invalid.field(field, f"{quoted(name)} is not a function")
+    return function
+
+
+def _imported(place: str, folder: Path) -> ModuleType:
+    path = (folder / place).resolve()
+    is_file = place.endswith(".py")
+    roots = [path.parent] if is_file else [folder.resolve(), Path.cwd()]
+    sys.path[:0] = [str(root) for root in roots if str(root) not in sys.path]
+    if not is_file:
+        return importlib.import_module(place)
+    # Under its own name, it might be taken for another module that is already loaded.
+    spec: Any = importlib.util.spec_from_file_location(f"sparring_agent_{path.stem}", path)
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _in_own_thread(call: Callable[[], object]) -> asyncio.Future[object]:
+    """In a pool, a call that hangs would hold up other conversations, and the process's exit."""
+    outcome: Future[object] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except (StopIteration, SystemExit) as error:  # asyncio takes either for its own.
+            outcome.set_exception(RuntimeError(repr(error)))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return asyncio.wrap_future(outcome)
+
+
+def _response(returned: object) -> RespondResponse:
+    """Text, several texts, or `{"reply", "tool_calls", "ended"}`, as a webhook would send."""
+    if isinstance(returned, RespondResponse):
+        return returned
+    reply = returned if isinstance(returned, dict) else {"reply": returned}
+    if unknown := reply.keys() - {"reply", "tool_calls", "ended"}:
+        raise Invalid(f"it has {quoted(unknown.pop())}, not only reply, tool_calls and ended")
+    said, calls = reply.get("reply") or [], reply.get("tool_calls")
+    messages = said if isinstance(said, list | tuple) else [said]
+    fields = {"messages": messages, "ended": reply.get("ended")}
+    if calls is not None:
+        if not isinstance(calls, list | tuple) or not all(isinstance(c, dict) for c in calls):
+            raise Invalid("tool_calls must be a list of {name, arguments, result}")
+        waiting = [] if messages else [call for call in calls if "result" not in call]
+        made = [call for call in calls if call not in waiting]
+        fields |= {"made": {"calls": made}, "handed_back": waiting}
+    response = from_dict(fields, RespondResponse)
+    if response.ByteSize() > _MAX_REPLY_BYTES:
+        raise Invalid("it is larger than 1 MB")
+    return response
+
+
+def _describe(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [each for each in frames if each.filename != __file__ and "<" not in each.filename]
+    where = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {error}{where}"
+
+
+def _printable(text: str) -> str:
+    return text[:_MAX_ERROR_LENGTH].encode(errors="replace").decode()
