@@ -1,7 +1,6 @@
 """One scorer at a time for each call, on whichever replica, so that duplicates pay once."""
 
 import asyncio
-import hashlib
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -25,8 +24,7 @@ def now() -> int:
 
 @asynccontextmanager
 async def claimed(database: Database, workspace: str, call_id: str) -> AsyncIterator[None]:
-    name = hashlib.sha256(f"{workspace}/{call_id}".encode()).hexdigest()
-    holder = secrets.token_hex(8)
+    name, holder = f"{workspace}/{call_id}", secrets.token_hex(8)
     ours = (claims.c.name == name) & (claims.c.holder == holder)
 
     def take(connection: sa.Connection) -> bool:

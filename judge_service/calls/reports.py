@@ -83,11 +83,16 @@ def report(
         )
 
     groups: dict[str, _Group] = {}
+    agents: dict[str, str] = {}  # The column holds a hash, and a record has the name.
     for row in summed(calls.c.agent):
+        if row.part not in agents:
+            if (call := load(connection, row.newest)) is None:
+                continue
+            agents[row.part] = call.agent
         group = groups.setdefault(row.fingerprint, _Group(row.is_total))
         group.newest_call = max(group.newest_call, row.newest)
         group.overall.add(row)
-        group.by_agent[row.part].add(row)
+        group.by_agent[agents[row.part]].add(row)
     for row in summed(calls.c.started_at // _DAY):
         if row.fingerprint in groups:
             groups[row.fingerprint].by_period[_period(row.part, request.period)].add(row)

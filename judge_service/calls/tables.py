@@ -3,6 +3,7 @@
 Times are microseconds since 1970.
 """
 
+import hashlib
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -10,22 +11,47 @@ import sqlalchemy as sa
 from service_kit.settings import StoreSettings
 from service_kit.storage.database import Database
 
+_SQLITE_PAGE = 4096
+_KEY = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
-class AnyText(sa.TypeDecorator[str]):
-    """Stored as bytes, since a PostgreSQL text column refuses the character NUL."""
+
+class Erasable(sa.TypeDecorator[bytes]):
+    """Bytes that are really gone once their row is deleted and the database scrubbed.
+
+    SQLite keeps the start of a row in a page that it shares with others, and leaves stale copies
+    when it moves rows between such pages, `secure_delete` or not. A page of padding pushes the
+    value onto overflow pages, which never move and are zeroed when they are freed.
+    """
 
     impl = sa.LargeBinary
     cache_ok = True
 
-    def process_bind_param(self, value: str | None, _dialect: sa.Dialect) -> bytes | None:
-        return None if value is None else value.encode()
+    def process_bind_param(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
+        return value and bytes(_padding(dialect)) + value
 
-    def process_result_value(self, value: bytes | None, _dialect: sa.Dialect) -> str | None:
-        return None if value is None else value.decode()
+    def process_result_value(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
+        return value and value[_padding(dialect) :]
+
+
+def _padding(dialect: sa.Dialect) -> int:
+    return _SQLITE_PAGE if dialect.name == "sqlite" else 0
+
+
+class Digest(sa.TypeDecorator[str]):
+    """Text that is only ever compared, stored as its hash.
+
+    So an index holds no readable copy of it, and PostgreSQL's ban on NUL does not touch it.
+    """
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, _dialect: sa.Dialect) -> str | None:
+        return None if value is None else hashlib.sha256(value.encode()).hexdigest()[:32]
 
 
 def _of_a_call() -> sa.Column[int]:
-    return sa.Column("call", sa.ForeignKey("calls.key", ondelete="CASCADE"), primary_key=True)
+    return sa.Column("call", _KEY, sa.ForeignKey("calls.key", ondelete="CASCADE"), primary_key=True)
 
 
 metadata = sa.MetaData()
@@ -33,10 +59,10 @@ metadata = sa.MetaData()
 calls = sa.Table(
     "calls",
     metadata,
-    sa.Column("key", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("key", _KEY, primary_key=True),
     sa.Column("workspace", sa.Text, nullable=False),
-    sa.Column("id", AnyText, nullable=False),
-    sa.Column("agent", AnyText, nullable=False),
+    sa.Column("id", Digest, nullable=False),
+    sa.Column("agent", Digest, nullable=False),
     sa.Column("started_at", sa.BigInteger, nullable=False),
     sa.Column("created_at", sa.BigInteger, nullable=False),
     sa.Column("verdict", sa.Integer, nullable=False),
@@ -53,15 +79,15 @@ calls = sa.Table(
 
 # Apart from `calls`, so that a search reads small rows.
 records = sa.Table(
-    "call_records", metadata, _of_a_call(), sa.Column("record", sa.LargeBinary, nullable=False)
+    "call_records", metadata, _of_a_call(), sa.Column("record", Erasable, nullable=False)
 )
 
 labels = sa.Table(
     "call_labels",
     metadata,
     _of_a_call(),
-    sa.Column("name", AnyText, primary_key=True),
-    sa.Column("value", AnyText, nullable=False),
+    sa.Column("name", Digest, primary_key=True),
+    sa.Column("value", Digest, nullable=False),
     sa.Column("workspace", sa.Text, nullable=False),
     sa.Column("started_at", sa.BigInteger, nullable=False),
     sa.Index("call_labels_by_value", "workspace", "name", "value", "started_at", "call"),
@@ -82,7 +108,7 @@ results = sa.Table(
 claims = sa.Table(
     "call_claims",
     metadata,
-    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("name", Digest, primary_key=True),
     sa.Column("holder", sa.Text, nullable=False),
     sa.Column("expires_at", sa.BigInteger, nullable=False),
 )

@@ -13,7 +13,7 @@ def upgrade() -> None:
     op.create_table(
         "calls",
         sa.Column("key", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
-        *_required(workspace=sa.Text, id=sa.LargeBinary, agent=sa.LargeBinary),
+        *_required(workspace=sa.Text, id=sa.Text, agent=sa.Text),
         *_required(started_at=sa.BigInteger, created_at=sa.BigInteger),
         *_required(verdict=sa.Integer, review_state=sa.Integer, overridden=sa.Boolean),
         sa.Index("calls_by_id", "workspace", "id", unique=True),
@@ -28,8 +28,8 @@ def upgrade() -> None:
     op.create_table(
         "call_labels",
         _of_a_call(),
-        sa.Column("name", sa.LargeBinary, primary_key=True),
-        *_required(value=sa.LargeBinary, workspace=sa.Text, started_at=sa.BigInteger),
+        sa.Column("name", sa.Text, primary_key=True),
+        *_required(value=sa.Text, workspace=sa.Text, started_at=sa.BigInteger),
         sa.Index("call_labels_by_value", "workspace", "name", "value", "started_at", "call"),
     )
     op.create_table(

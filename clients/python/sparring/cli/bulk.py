@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from sparring.cli import output
 from sparring.contract.errors import Invalid
 from sparring.qa.totals import Spend
+from sparring.readers import Conversation
 from sparring.readers.files import found_in
 
 Rubric = Annotated[Path, typer.Option(metavar="FILE", help="The rubric: YAML or JSON.")]
@@ -55,6 +56,11 @@ def progress(total: int | None) -> Iterator[Callable[[], None]]:
 
     with bar:
         yield advance
+
+
+def note_reading(conversation: Conversation) -> None:
+    for note in conversation.notes:
+        output.note(f"{conversation.source}: {note}")
 
 
 def note_spend(model: str, spend: Spend) -> None:

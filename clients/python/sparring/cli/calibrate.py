@@ -62,6 +62,7 @@ def calibrate(
                     async for row, results in judged:
                         calibration.add(row, *results)
                         spend.add(*results)
+                        bulk.note_reading(row.conversation)
                         advance()
             if not calibration.errors:
                 job.journal.finish()

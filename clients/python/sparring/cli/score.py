@@ -14,6 +14,7 @@ from sparring.cli import bulk, output
 from sparring.cli.exits import ExitCode, exit_code
 from sparring.cli.scorecard import points, scorecard, verdict
 from sparring.cli.transcript import Agent
+from sparring.client.recordings import is_recording
 from sparring.contract.errors import Invalid
 from sparring.qa import outputs, sources
 from sparring.qa.bulk import in_order
@@ -33,7 +34,8 @@ def _file(purpose: str, *names: str) -> object:
 def score(
     rubric: bulk.Rubric,
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="FILE...", help="Transcripts, or folders.")
+        list[Path] | None,
+        typer.Argument(metavar="FILE...", help="Transcripts, folders or recordings."),
     ] = None,
     agent: Agent = None,
     record: Annotated[bool, typer.Option("--record", help="Store each as a call.")] = False,
@@ -59,6 +61,7 @@ def score(
     if not named:
         raise Invalid("Name a transcript file, a folder, or a --manifest.")
     files = sources.files_to_score(named, besides=[rubric, manifest, csv, html])
+    recordings = any(map(is_recording, files))
     found = sources.conversations(files, agent, listings)
     top = list(islice(found, 2))
     screen = _Screen(as_json, single=len(top) == 1 and files == paths)
@@ -66,7 +69,7 @@ def score(
         raise top[0].error
 
     async def run() -> str:
-        async with start_job(grading, local) as job, AsyncExitStack() as stack:
+        async with start_job(grading, local, recordings) as job, AsyncExitStack() as stack:
             writers: list[outputs.Writer] = [screen.show]
             if csv:
                 writers.append(stack.enter_context(outputs.csv_writer(csv, grading.rubric)))
@@ -105,8 +108,7 @@ class _Screen:
             output.complain(result.error.message)
             self.exit_code = max(self.exit_code, exit_code(result.error))
             return
-        for note in result.conversation.notes:
-            output.note(f"{result.conversation.source}: {note}")
+        bulk.note_reading(result.conversation)
         if self.single and self.as_json:
             output.print_json(result.score)
         elif not self.as_json:

@@ -16,7 +16,7 @@ from sparring.v1.rubric_pb2 import Criterion
 from sparring.v1.score_pb2 import OUTCOME_MET, OUTCOME_MISSED, Finding, Outcome, Score
 
 OBJECTIVE = "objective_met"
-_ANSWERS = {OUTCOME_MET: True, OUTCOME_MISSED: False}
+ANSWERS = {OUTCOME_MET: True, OUTCOME_MISSED: False}
 _SPELLINGS = {
     **dict.fromkeys(("true", "yes", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "0", "0.0"), False),
@@ -123,7 +123,7 @@ class Calibration:
         return {name: label for name, label in labels.items() if label is not None}
 
     def _compare(self, conversation: Conversation, name: str, label: bool, found: Finding) -> None:
-        answer, outcome = _ANSWERS.get(found.outcome), enum_name(Outcome, found.outcome)
+        answer, outcome = ANSWERS.get(found.outcome), enum_name(Outcome, found.outcome)
         self._labels[name].agreement.add(label, answer)
         if answer is None:
             self._labels[name].neither[outcome] += 1

@@ -1,19 +1,23 @@
 """One rubric and one judge, applied to conversations."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from sparring.client import AsyncClient, connect_async
+from sparring.client.recordings import transcribe
 from sparring.contract.documents import load
 from sparring.contract.errors import Invalid, SparringError, quoted
 from sparring.contract.validation import validate
 from sparring.qa.bulk import FATAL, patiently
 from sparring.qa.journal import Journal, open_journal
+from sparring.qa.sources import Found, Recording
 from sparring.readers import Conversation, Source, Unreadable
 from sparring.v1.call_service_pb2 import ScoreCallRequest
 from sparring.v1.call_service_pb2_grpc import CallServiceStub
@@ -75,12 +79,13 @@ class Job:
     grading: ScoreRequest
     model: JudgeModel
     journal: Journal
+    _listening: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def concurrency(self) -> int:
         return _EMBEDDED_CONCURRENCY if self.model.embedded else _CONCURRENCY
 
-    async def score(self, found: Conversation | Unreadable, run: int = 0) -> Result:
+    async def score(self, found: Found, run: int = 0) -> Result:
         """Each `run` of a conversation is judged afresh."""
 
         async def judge(conversation: Conversation) -> Scored:
@@ -93,9 +98,9 @@ class Job:
             self.journal.keep(key, score)
             return Scored(conversation, score)
 
-        return await _attempt(judge, found)
+        return await self._attempt(judge, found)
 
-    async def record(self, found: Conversation | Unreadable) -> Result:
+    async def record(self, found: Found) -> Result:
         """Score it and store it as a call. The judge knows a repeat, so no journal is needed."""
 
         async def judge(conversation: Conversation) -> Scored:
@@ -109,7 +114,24 @@ class Job:
             call = await patiently(CallServiceStub(self.client.channel).ScoreCall, request)
             return Scored(conversation, call.score, call.reused)
 
-        return await _attempt(judge, found)
+        return await self._attempt(judge, found)
+
+    async def _attempt(
+        self, judge: Callable[[Conversation], Awaitable[Scored]], found: Found
+    ) -> Result:
+        if isinstance(found, Unreadable):
+            return Unscored(found.source, found.error)
+        try:
+            return await judge(await self._heard(found) if isinstance(found, Recording) else found)
+        except FATAL:
+            raise
+        except SparringError as error:
+            return Unscored.of(found, error)
+
+    async def _heard(self, recording: Recording) -> Conversation:
+        listen = partial(transcribe, self.client.channel, recording.source.path)
+        async with self._listening:
+            return replace(recording, transcript=await patiently(listen, recording.agent_side))
 
     def _request(self, conversation: Conversation) -> ScoreRequest:
         """A row's own objective replaces the rubric's. Its id and labels never reach the judge."""
@@ -125,10 +147,12 @@ class Job:
 
 
 @asynccontextmanager
-async def start_job(grading: ScoreRequest, local: bool) -> AsyncIterator[Job]:
-    """It fails here, before any spend, if the judge could not score."""
+async def start_job(
+    grading: ScoreRequest, local: bool, recordings: bool = False
+) -> AsyncIterator[Job]:
+    """It fails here, before any spend, if the judge could not score. Recordings need a simulator."""
     with open_journal() as journal:
-        async with connect_async(local=local, judge_only=True) as client:
+        async with connect_async(local=local, judge_only=not recordings) as client:
             listed = await JudgeServiceStub(client.channel).ListJudgeModels(
                 ListJudgeModelsRequest()
             )
@@ -149,16 +173,3 @@ def _call_labels(conversation: Conversation) -> dict[str, str]:
         for name, value in conversation.labels.items()
         if value is not None
     }
-
-
-async def _attempt(
-    judge: Callable[[Conversation], Awaitable[Scored]], found: Conversation | Unreadable
-) -> Result:
-    if isinstance(found, Unreadable):
-        return Unscored(found.source, found.error)
-    try:
-        return await judge(found)
-    except FATAL:
-        raise
-    except SparringError as error:
-        return Unscored.of(found, error)

@@ -1,15 +1,23 @@
 """From the paths that a person names to the conversations in them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from sparring.client.recordings import is_recording
 from sparring.contract.errors import Invalid
 from sparring.qa.manifest import Listing
 from sparring.readers import Conversation, Source, Unreadable, files_in, read
 
 Found = Conversation | Unreadable
+
+
+@dataclass(frozen=True, slots=True)
+class Recording(Conversation):
+    """It has no transcript until the job has it written down."""
+
+    agent_side: str | None = None
 
 
 def files_to_score(paths: Sequence[Path], besides: Sequence[Path | None]) -> list[Path]:
@@ -36,7 +44,8 @@ def conversations(
 
 
 def _read(file: Path, speaker: str | None, insist: bool) -> Iterator[Found]:
-    """The one place where a file becomes conversations."""
+    if is_recording(file):
+        return iter([Recording(file.name, Source(file), transcript=[], agent_side=speaker)])
     return read(file, speaker, insist=insist)
 
 

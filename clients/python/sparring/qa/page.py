@@ -1,0 +1,27 @@
+"""A job's results as one HTML page, written in flat memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from sparring.qa.job import Result, Scored
+from sparring.qa.outputs import Writer, create
+from sparring.qa.totals import Totals
+from sparring.reports.html import templates
+
+
+@contextmanager
+def html_writer(path: Path, totals: Totals) -> Iterator[Writer]:
+    """The totals head the page but are known last, so the cards wait in a file with no name."""
+    macros: Any = templates.get_template("score_cards.html").module
+
+    def write(result: Result) -> None:
+        card = macros.scored if isinstance(result, Scored) else macros.unscored
+        cards.write(card(result))
+
+    with create(path) as page, TemporaryFile("w+", encoding="utf-8", errors="replace") as cards:
+        yield write
+        cards.seek(0)
+        page.writelines(templates.get_template("scores.html").generate(totals=totals, cards=cards))
