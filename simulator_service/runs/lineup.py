@@ -1,52 +1,33 @@
 """Who plays a run: its customer and its agent."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING
 
 from service_kit.rubrics import check_decidable
-from simulator_service.agents.endpoints import session_headers
 from simulator_service.agents.factory import AgentFactory
 from simulator_service.agents.store import AgentStore
-from simulator_service.agents.text_agent import Player, Session
-from simulator_service.conversation import Agent, Customer, LiveCustomer, ScriptedCustomer
+from simulator_service.agents.text_agent import Player, TextAgent
+from simulator_service.conversation import Customer, LiveCustomer, ScriptedCustomer
 from simulator_service.customer.casting import Casting
 from simulator_service.runs.patience import patiently
 from simulator_service.runs.replay import Replay
 from simulator_service.runs.store import Record
+from simulator_service.voice.phone import Phone
 from sparring.contract.errors import Invalid
 from sparring.contract.to_json import enum_name
-from sparring.v1.agent_pb2 import AGENT_KIND_WORKFLOW, AgentKind, AgentSpec, AudioSocket
-from sparring.v1.run_pb2 import RUN_MODE_VOICE, TARGET_KIND_HUMAN_REP, TargetKind, VoiceTurn
-from sparring.v1.scenario_pb2 import Scenario
-from sparring.v1.transcript_pb2 import Entry
+from sparring.v1.agent_pb2 import AGENT_KIND_WORKFLOW, AgentKind, AgentSpec
+from sparring.v1.run_pb2 import RUN_MODE_VOICE, TARGET_KIND_HUMAN_REP, TargetKind
+
+if TYPE_CHECKING:
+    from simulator_service.voice.call import Call
 
 # For a scenario with no `max_turns` of its own.
 _TURNS_FOR_AN_AGENT = 12
 _TURNS_FOR_A_PERSON = 100
 
 
-@runtime_checkable
-class VoiceCall(Agent, AbstractAsyncContextManager[object], Protocol):
-    """An agent reached by speech. Entering dials. What it heard can be read however it ended."""
-
-    transcript: Sequence[Entry]
-    voice_turns: Sequence[VoiceTurn]
-
-    def wav(self) -> bytes: ...
-
-
-class Phone(Protocol):
-    def provider(self, name: str) -> str: ...
-
-    def call(
-        self, socket: AudioSocket, headers: Mapping[str, str], scenario: Scenario, provider: str
-    ) -> VoiceCall: ...
-
-
 class Lineup:
     def __init__(
-        self, casting: Casting, agents: AgentStore, factory: AgentFactory, phone: Phone | None
+        self, casting: Casting, agents: AgentStore, factory: AgentFactory, phone: Phone
     ) -> None:
         self._casting = casting
         self._agents = agents
@@ -68,24 +49,21 @@ class Lineup:
             return ScriptedCustomer(scenario.scripted_utterances)
         is_person = run.target_kind == TARGET_KIND_HUMAN_REP
         turns = scenario.max_turns or (_TURNS_FOR_A_PERSON if is_person else _TURNS_FOR_AN_AGENT)
-        customer = LiveCustomer(self._casting.improviser(run.proxy_model), scenario, turns)
-        return replay.customer(customer) if replay else customer
+        improviser = self._casting.improviser(run.proxy_model)
+        return LiveCustomer(
+            replay.improvising(improviser) if replay else improviser, scenario, turns
+        )
 
-    @asynccontextmanager
-    async def agent(self, record: Record, replay: Replay | None) -> AsyncIterator[Agent]:
+    async def agent(self, record: Record, replay: Replay | None) -> "TextAgent | Call":
         """The agent's side of one conversation, under a session id of its own."""
         run = record.run
         _, version = await patiently(
             lambda: self._agents.version(record.workspace, run.target_id, run.agent_version_id)
         )
-        if run.mode == RUN_MODE_VOICE:
-            phone, socket = self._phone_for(record, version.spec), version.spec.socket
-            headers = session_headers(socket.headers, Session(record.scenario).id)
-            call = phone.call(socket, headers, record.scenario, run.tts_provider)
-            async with call:
-                yield call
-        else:
-            yield self._player(record, version.spec, replay).start(record.scenario)
+        if run.mode != RUN_MODE_VOICE:
+            return self._player(record, version.spec, replay).start(record.scenario)
+        self._check_socket(record, version.spec)
+        return await self._phone.prepare(version.spec, record.scenario, run.tts_provider)
 
     async def _admit_agent(self, record: Record) -> bool:
         """Return whether the agent's tool calls may be seen."""
@@ -99,7 +77,8 @@ class Lineup:
             return self._player(record, version.spec).shows_calls is not False
         if agent.kind == AGENT_KIND_WORKFLOW:
             raise Invalid.field("mode", "voice needs a flow or a voice_agent, not a workflow")
-        run.tts_provider = self._phone_for(record, version.spec).provider(run.tts_provider)
+        self._check_socket(record, version.spec)
+        run.tts_provider = self._phone.provider(run.tts_provider)
         return False
 
     def _player(self, record: Record, spec: AgentSpec, replay: Replay | None = None) -> Player:
@@ -112,13 +91,10 @@ class Lineup:
             wrap=replay.thinking if replay else lambda think: think,
         )
 
-    def _phone_for(self, record: Record, spec: AgentSpec) -> Phone:
+    def _check_socket(self, record: Record, spec: AgentSpec) -> None:
         if not spec.HasField("socket"):
             raise Invalid.field("mode", "voice needs an audio socket, and this agent has none")
-        if not self._phone:
-            raise Invalid.field("mode", "voice is not set up on this service")
         self._factory.check(record.workspace, spec, "agent.", saved=True)
         for override in ("agent_prompt", "agent_model"):
             if getattr(record.run, override):
                 raise Invalid.field(override, "cannot be sent over an audio socket")
-        return self._phone

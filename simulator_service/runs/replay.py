@@ -1,21 +1,23 @@
 """Seeds. Models take none, so a seeded run records their replies, and later ones copy them."""
 
-import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, replace
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from service_kit.models.prompt import Prompt, Reply
+from service_kit.models.prompt import OnText, Prompt, Reply
 from simulator_service.agents.chat import Think, tool_call
-from simulator_service.conversation import Customer, Line
+from simulator_service.customer.facts import spoken
+from simulator_service.customer.protocol import Improviser
 from simulator_service.runs.patience import patiently
 from simulator_service.runs.redaction import Redactor
 from simulator_service.runs.store import Attempt, Record, RunStore, digest_of
 from simulator_service.runs.tables import replies, runs
 from sparring.contract.to_json import to_dict
 from sparring.v1.judge_service_pb2 import ScoreRequest
+from sparring.v1.practice_service_pb2 import TurnResponse
+from sparring.v1.scenario_pb2 import Scenario
 from sparring.v1.score_pb2 import Score
 from sparring.v1.transcript_pb2 import ROLE_AGENT, ROLE_CUSTOMER, Entry
 from sparring.v1.usage_pb2 import Usage
@@ -34,19 +36,8 @@ class Replay:
         self._record = record
         self._redact = Redactor(record.scenario)
 
-    def customer(self, customer: Customer) -> Customer:
-        return _RecordedCustomer(self, customer)
-
-    async def line(self, customer: Customer, transcript: Sequence[Entry]) -> Line:
-        async def ask() -> bytes:
-            line = await customer.speak(transcript)
-            said = self._redact([*transcript[-1:], Entry(role=ROLE_CUSTOMER, content=line.text)])
-            return json.dumps([said[-1].content, line.stop]).encode()
-
-        # The customer's model sees words alone, so an agent's tool results and timing do not count.
-        words = [(entry.role, entry.content) for entry in transcript if entry.content]
-        request = [self._record.run.proxy_model, to_dict(self._record.scenario), words]
-        return Line(*json.loads(await self._once("customer", request, ask)))
+    def improvising(self, improviser: Improviser) -> Improviser:
+        return _RecordedImproviser(self, improviser, self._redact)
 
     def thinking(self, think: Think) -> Think:
         codec = TypeAdapter(Reply)
@@ -55,7 +46,7 @@ class Replay:
             async def ask() -> bytes:
                 return codec.dump_json(self._masked(prompt, await think(prompt)))
 
-            return codec.validate_json(await self._once("agent", asdict(prompt), ask))
+            return codec.validate_json(await self.once("agent", asdict(prompt), ask))
 
         return recorded
 
@@ -67,7 +58,7 @@ class Replay:
             paid.CopyFrom(score.usage)
             return score.SerializeToString()
 
-        score = Score.FromString(await self._once("judge", to_dict(request), ask))
+        score = Score.FromString(await self.once("judge", to_dict(request), ask))
         score.usage.CopyFrom(paid)
         return score
 
@@ -85,7 +76,7 @@ class Replay:
             masked[0].content, [replace(use, arguments=to_dict(c.arguments)) for use, c in uses]
         )
 
-    async def _once(self, kind: str, request: object, ask: Callable[[], Awaitable[bytes]]) -> bytes:
+    async def once(self, kind: str, request: object, ask: Callable[[], Awaitable[bytes]]) -> bytes:
         """When two runs ask at once, the first answer to be recorded is used by both."""
         key = digest_of([self._record.workspace, self._record.run.seed, kind, request])
         query = sa.select(replies.c.run_id, replies.c.reply).where(replies.c.key == key)
@@ -106,10 +97,24 @@ class Replay:
         return bytes(found.reply)
 
 
-class _RecordedCustomer:
-    def __init__(self, replay: Replay, customer: Customer) -> None:
+class _RecordedImproviser:
+    def __init__(self, replay: Replay, improviser: Improviser, redact: Redactor) -> None:
+        self.model = improviser.model
         self._replay = replay
-        self._customer = customer
+        self._improviser = improviser
+        self._redact = redact
 
-    async def speak(self, transcript: Sequence[Entry]) -> Line:
-        return await self._replay.line(self._customer, transcript)
+    async def improvise(
+        self, scenario: Scenario, transcript: Sequence[Entry], on_text: OnText | None = None
+    ) -> TurnResponse:
+        async def ask() -> bytes:
+            turn = await self._improviser.improvise(scenario, transcript)
+            said = Entry(role=ROLE_CUSTOMER, content=turn.message)
+            turn.message = self._redact([*transcript[-1:], said])[-1].content
+            return turn.SerializeToString()
+
+        request = [self.model, to_dict(scenario), [to_dict(entry) for entry in spoken(transcript)]]
+        turn = TurnResponse.FromString(await self._replay.once("customer", request, ask))
+        if on_text:
+            on_text(turn.message)
+        return turn

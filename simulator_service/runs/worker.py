@@ -5,15 +5,16 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import Context
 from functools import partial
+from typing import TYPE_CHECKING
 
 import structlog
 
-from service_kit import usage
-from service_kit.context import Call, within
-from simulator_service.conversation import Agent, Conversation
+from service_kit import context, usage
+from simulator_service.agents.text_agent import TextAgent
+from simulator_service.conversation import Conversation, Customer, OnEntry
 from simulator_service.judge import Judge
 from simulator_service.runs import lifecycle
-from simulator_service.runs.lineup import Lineup, VoiceCall
+from simulator_service.runs.lineup import Lineup
 from simulator_service.runs.patience import patiently
 from simulator_service.runs.recordings import Recordings
 from simulator_service.runs.redaction import Redactor
@@ -30,6 +31,9 @@ from sparring.v1.conversation_pb2 import (
 )
 from sparring.v1.run_pb2 import Run
 from sparring.v1.workspace_service_pb2 import Caller
+
+if TYPE_CHECKING:
+    from simulator_service.voice.call import Call
 
 log = structlog.get_logger()
 
@@ -93,8 +97,8 @@ class Worker:
     async def _perform(self, attempt: Attempt, step: Step) -> None:
         with suppress(NotFound):
             record = await patiently(lambda: self._store.get(attempt.run_id, attempt.holds))
-            call = Call(attempt.run_id, "run", Caller(workspace=record.workspace))
-            with within(call), usage.metered(self._meter):
+            call = context.Call(attempt.run_id, "run", Caller(workspace=record.workspace))
+            with context.within(call), usage.metered(self._meter):
                 try:
                     await step(attempt, record)
                 except NotFound:
@@ -113,7 +117,7 @@ class Worker:
         record = await self._save(attempt, lifecycle.begin)
         replay, redact = self._replay(attempt, record), Redactor(record.scenario)
         conversation = Conversation(stage=STAGE_AGENT)
-        agent: Agent | None = None
+        agent: TextAgent | Call | None = None
         failure: SparringError | None = None
 
         def progress(run: Run) -> None:
@@ -132,27 +136,42 @@ class Worker:
             if failure:
                 lifecycle.fail(run, conversation.stage, failure)
 
-        budget = asyncio.timeout(self._settings.run_seconds)
         with usage.tally() as spent:
             usage.add(spent, record.run.usage)
             try:
-                async with budget, self._lineup.agent(record, replay) as agent:
-                    customer = self._lineup.customer(record, replay)
-                    await conversation.play(customer, agent, record.run.agent_opens, show)
+                agent = await self._lineup.agent(record, replay)
+                customer = self._lineup.customer(record, replay)
+                await self._play(conversation, customer, agent, record.run.agent_opens, show)
             except Exception as error:
-                late = f"The conversation ran past its {self._settings.run_seconds:g} s."
-                failure = lifecycle.OutOfTime(late) if budget.expired() else _presentable(error)
-        if isinstance(agent, VoiceCall):
-            conversation.transcript = list(agent.transcript)  # Timed, with its interruptions.
+                failure = _presentable(error)
+        if agent is None or isinstance(agent, TextAgent):
+            await self._save(attempt, finish)
+        else:
             # Cancelled halfway, this would leave a file behind.
             await asyncio.shield(self._save_call(attempt, record.run.starts, agent, finish))
-        else:
-            await self._save(attempt, finish)
+
+    async def _play(
+        self,
+        conversation: Conversation,
+        customer: Customer,
+        agent: "TextAgent | Call",
+        agent_opens: bool,
+        on_entry: OnEntry,
+    ) -> None:
+        seconds = self._settings.run_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                if isinstance(agent, TextAgent):
+                    await conversation.play(customer, agent, agent_opens, on_entry)
+                else:
+                    await agent.play(conversation, customer, agent_opens, on_entry)
+        except TimeoutError:
+            raise lifecycle.OutOfTime(f"The conversation ran past its {seconds:g} s.") from None
 
     async def _save_call(
-        self, attempt: Attempt, name: int, call: VoiceCall, finish: Callable[[Run], None]
+        self, attempt: Attempt, name: int, call: "Call", finish: Callable[[Run], None]
     ) -> None:
-        heard = Run(voice_turns=call.voice_turns)
+        heard = Run(voice_turns=call.voice_turns())
         if wav := await asyncio.to_thread(call.wav):
             try:
                 save = partial(self._recordings.save, attempt.run_id, name, wav)
