@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import aiohttp
@@ -14,9 +15,11 @@ from service_kit.models.prompt import Overloaded
 from service_kit.models.throttle import Throttle
 from simulator_service.agents.text_agent import MAX_REPLY_BYTES
 from simulator_service.conversation import AgentFailed
+from sparring.contract.errors import ModelFailed
 
 # Under the idle limit of common servers, so that no request goes to a socket that is closing.
 _KEEPALIVE_SECONDS = 1.5
+_ATTEMPTS = 6
 _MOST_AT_ONCE = 10_000
 _JSON = {"content-type": "application/json", "accept": "application/json"}
 
@@ -39,20 +42,21 @@ class Poster:
         self._throttle = Throttle(_MOST_AT_ONCE)
 
     async def post(self, body: object, headers: Mapping[str, str]) -> Any:
-        """Only a 429 is sent again, until the caller's timeout: the agent has not acted on it."""
-        data = json.dumps(body).encode()
-        while True:
-            try:
-                async with self._throttle.slot(None):
-                    reply = await self._attempt(data, headers)
-                break
-            except Overloaded:
-                continue
+        reply = await self._patiently(json.dumps(body).encode(), headers)
         try:
             return jiter.from_json(reply, allow_inf_nan=False)
         except ValueError:
             what = "is not JSON" if reply.strip() else "was empty"
             raise AgentFailed(f"The agent's reply {what}.") from None
+
+    async def _patiently(self, data: bytes, headers: Mapping[str, str]) -> bytes:
+        """Only what got a 429 is sent again: the agent may have acted on anything else."""
+        with suppress(ModelFailed):  # The throttle has given up.
+            for _ in range(_ATTEMPTS):
+                with suppress(Overloaded):
+                    async with self._throttle.slot(None):
+                        return await self._attempt(data, headers)
+        raise AgentFailed("The agent kept answering HTTP 429. Try a lower concurrency.")
 
     async def _attempt(self, data: bytes, headers: Mapping[str, str]) -> bytes:
         try:

@@ -97,7 +97,7 @@ class Simulation:
         raise Unavailable("The stream ended before the report.")
 
     def so_far(self) -> SimulationReport | None:
-        """After `run` was cut short: what had finished, with the rest as errors. It never passes."""
+        """What had finished when `run` was cut short, with the rest as errors. It never passes."""
         if not self._outline or not self._finished:
             return None
         report = SimulationReport()

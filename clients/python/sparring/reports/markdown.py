@@ -33,7 +33,8 @@ def _blocks(report: SimulationReport) -> Iterator[str]:
         yield f"\n### Against {_code(wording.agent_name(report.comparison.baseline))}\n"
         changes = wording.notable_changes(report)
         for each in changes:
-            yield f"- **{wording.change_kind(each)}** {_code(each.id)}: {wording.change_detail(each)}"
+            kind, detail = wording.change_kind(each), wording.change_detail(each)
+            yield f"- **{kind}** {_code(each.id)}: {detail}"
         if not changes:
             yield "Nothing changed."
     for result in wording.needing_attention(report):

@@ -203,19 +203,23 @@ class Interruption(_message.Message):
 
     TURN_FIELD_NUMBER: _builtins.int
     AFTER_SECONDS_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
-    """Which of the customer's lines, counted from 1."""
+    """Which of the agent's turns, counted from 1."""
     after_seconds: _builtins.float
-    """How far into the agent's speech. Absent means 1."""
+    """How far into the agent's speech. A turn that is over by then is not interrupted. Absent means 1."""
+    line: _builtins.str
+    """What the customer says, word for word. It is not one of their turns. Empty means a stock phrase."""
     def __init__(
         self,
         *,
         turn: _builtins.int = ...,
         after_seconds: _builtins.float | None = ...,
+        line: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds", "after_seconds", b"after_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds", "after_seconds", b"after_seconds", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds", "after_seconds", b"after_seconds", "line", b"line", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_seconds: _TypeAlias = _typing.Literal["after_seconds"]  # noqa: Y015
     _WhichOneofArgType__after_seconds: _TypeAlias = _typing.Literal["_after_seconds", b"_after_seconds"]  # noqa: Y015
