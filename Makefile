@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
 .PHONY: demo install install-voice test test-all test-slow lint format protos
 
@@ -32,6 +32,7 @@ format: .venv/dev
 
 protos: .venv/dev  ## Regenerate all that comes from protos/
 	$(BIN)/python scripts/protos.py
+	$(BIN)/python -m scripts.suite_schema
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sparring needs Python 3.11 or later: make PYTHON=...")'

@@ -41,15 +41,25 @@ _BARE_ANSWER = {
     kind: re.compile(rf"(^|\b(?:it['’]?s|is|sure|yes|ok|okay)[,:.]? ){value}(?=[.!]?$)", re.I)
     for kind, _, value in _NAMED
 }
+_ENDS_LIKE_A_SECRET = re.compile(r"[\d@#$%^&*_]")
 _FIELD_NAMES = [(kind, re.compile(rf"(?:^|[_ -])(?:{name})$", re.I)) for kind, name, _ in _NAMED]
-# Most lines hold nothing to mask, and this one search clears them.
-_ANY_SIGN = re.compile(
-    rf"\d|_|sk-|xox|AKIA|password|(?:{'|'.join(_DIGITS)})\W+(?:{'|'.join(_DIGITS)})", re.I
-)
+_SIGNS = ("_", "sk-", "xox", "akia", "password")
+_DIGIT = re.compile(r"\d")
+_SPACED = bytes.maketrans(b",.-", b"   ")
+_SPELLED = frozenset(word.encode() for word in _DIGITS)
+
+
+def _might_hold_a_secret(text: str) -> bool:
+    """Most lines hold none, and this clears them far sooner than the patterns would."""
+    lowered = text.lower()
+    if _DIGIT.search(text) or any(map(lowered.__contains__, _SIGNS)):
+        return True
+    words = lowered.encode("ascii", "replace").replace(b"?", b" ").translate(_SPACED).split()
+    return sum(map(_SPELLED.__contains__, words)) > 2
 
 
 def mask(text: str) -> str:
-    if not _ANY_SIGN.search(text):
+    if not _might_hold_a_secret(text):
         return text
     text = _API_KEY.sub("[API_KEY]", text)
     text = _IBAN.sub(_mask_iban, text)
@@ -67,7 +77,11 @@ def mask_transcript(transcript: Sequence[Entry]) -> list[Entry]:
         entry = Entry()
         entry.CopyFrom(original)
         entry.content = mask(entry.content)
-        if masked and masked[-1].role != entry.role and _ANY_SIGN.search(entry.content):
+        if (
+            masked
+            and masked[-1].role != entry.role
+            and _ENDS_LIKE_A_SECRET.search(entry.content[-64:])
+        ):
             for kind, mention in _MENTIONS:
                 if mention.search(masked[-1].content):
                     entry.content = _BARE_ANSWER[kind].sub(rf"\1[{kind}]", entry.content)

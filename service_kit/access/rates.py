@@ -4,7 +4,7 @@ import time
 
 import limits
 from limits.aio.storage import MemoryStorage, RedisStorage
-from limits.aio.strategies import MovingWindowRateLimiter
+from limits.aio.strategies import FixedWindowRateLimiter
 from limits.errors import StorageError
 
 from service_kit.settings import UNLIMITED, Settings
@@ -23,7 +23,7 @@ class Rates:
             if bucket and settings.rate_limits
             if (rate := getattr(settings, f"rate_{name}")) != UNLIMITED
         }
-        self._limiter = MovingWindowRateLimiter(
+        self._limiter = FixedWindowRateLimiter(
             RedisStorage(
                 f"async+{settings.redis_url.get_secret_value()}",
                 wrap_exceptions=True,

@@ -1,17 +1,26 @@
-"""Claude, through the `anthropic` SDK."""
+"""Claude, through the `anthropic` SDK.
+
+Calls go through the client's `post` as plain JSON. `messages.create` sends the same bytes, but
+copies the request and builds a typed reply, which costs a third of the call's CPU.
+"""
 
 import re
 from typing import Any
 
 import anthropic
+import httpx2
+from pydantic_core import from_json, to_json
 
 from service_kit.models.failures import failure, unreachable
 from service_kit.models.prices import has_price, priced
 from service_kit.models.prompt import Message, OnText, Prompt, Reply, ToolUse, Unusable
+from service_kit.models.warmth import Warmth
 from service_kit.usage import charge
 from sparring.v1.usage_pb2 import Usage
 
 _PRICED_AS = "https://api.anthropic.com"
+# `Throttle` bounds the calls, so the pool need not. A new TLS connection costs several calls' CPU.
+_POOL = httpx2.Limits(max_connections=100_000, keepalive_expiry=30)
 _CACHE = {"type": "ephemeral"}
 _NO_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-2025)")
 # These think unless told not to. Older models do not by default, and newer ones always do.
@@ -25,6 +34,12 @@ _UNFINISHED = {
     "schema_enforcement_failed": "it could not keep to the answer's format",
     None: "its answer broke off",
 }
+_COUNTS = {
+    "input_tokens": "input_tokens",
+    "output_tokens": "output_tokens",
+    "cache_read_input_tokens": "cache_read_tokens",
+    "cache_creation_input_tokens": "cache_write_tokens",
+}
 # An error in the middle of a stream comes with HTTP 200, and only its type says what it is.
 _STREAM_ERRORS = {"overloaded_error": 529, "rate_limit_error": 429}
 
@@ -36,9 +51,11 @@ class Claude:
             # `Model` retries and times out, so that one 429 can slow every caller.
             max_retries=0,
             timeout=anthropic.Timeout(None, connect=10),
-            http_client=anthropic.DefaultAioHttpClient(follow_redirects=False),
+            http_client=anthropic.DefaultAioHttpClient(follow_redirects=False, limits=_POOL),
             open_telemetry={"traces": False},
         )
+        self._url = str(self._client.base_url.join("v1/messages"))
+        self._warmth = Warmth()
 
     async def send(self, prompt: Prompt, on_text: OnText | None) -> Reply:
         usage = Usage()
@@ -46,7 +63,8 @@ class Claude:
             if on_text:
                 reply, stop = await self._stream(prompt, usage, on_text)
             else:
-                reply, stop = await self._create(prompt, usage)
+                async with self._warmth.of(prompt):
+                    reply, stop = await self._create(prompt, usage)
         except anthropic.APIStatusError as error:
             status = error.status_code
             if status == 200:
@@ -54,7 +72,7 @@ class Claude:
             raise failure(prompt.model, status, error.response.headers, _detail(error)) from None
         except anthropic.APIConnectionError:
             raise unreachable(prompt.model) from None
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError):
             raise Unusable("its server did not answer as the Messages API does") from None
         finally:
             if usage.model_calls:
@@ -70,34 +88,43 @@ class Claude:
         await self._client.close()
 
     async def _create(self, prompt: Prompt, usage: Usage) -> tuple[Reply, str | None]:
-        message = await self._client.messages.create(**_request(prompt))
-        _count(usage, message.usage)
-        text = "".join(block.text for block in message.content if block.type == "text")
+        body = await self._client.post(self._url, content=to_json(_request(prompt)), cast_to=bytes)
+        message = from_json(body)
+        _count(usage, message["usage"])
+        blocks = message["content"]
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
         if not prompt.tools:
-            return Reply(text), message.stop_reason
+            return Reply(text), message["stop_reason"]
         uses = [
-            ToolUse(block.id, block.name, block.input)
-            for block in message.content
-            if block.type == "tool_use"
+            ToolUse(block["id"], block["name"], block["input"])
+            for block in blocks
+            if block["type"] == "tool_use"
         ]
         # The API may write a blank text block, but does not take one back.
-        kept = [block for block in message.content if block.type != "text" or block.text.strip()]
-        return Reply(text, uses, [block.to_dict() for block in kept]), message.stop_reason
+        kept = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+        return Reply(text, uses, kept), message["stop_reason"]
 
     async def _stream(
         self, prompt: Prompt, usage: Usage, on_text: OnText
     ) -> tuple[Reply, str | None]:
         pieces, stop = [], None
-        async with await self._client.messages.create(**_request(prompt), stream=True) as events:
+        async with await self._client.post(
+            self._url,
+            content=to_json(_request(prompt) | {"stream": True}),
+            cast_to=object,
+            stream=True,
+            stream_cls=anthropic.AsyncStream[object],
+        ) as events:
             async for event in events:
-                if event.type == "content_block_delta" and event.delta.type == "text_delta":
-                    pieces.append(event.delta.text)
-                    on_text(event.delta.text)
-                elif event.type == "message_start":
-                    _count(usage, event.message.usage)
-                elif event.type == "message_delta":
-                    _count(usage, event.usage)
-                    stop = event.delta.stop_reason
+                match event:
+                    case {"delta": {"type": "text_delta", "text": str(piece)}}:
+                        pieces.append(piece)
+                        on_text(piece)
+                    case {"type": "message_start", "message": {"usage": reported}}:
+                        _count(usage, reported)
+                    case {"type": "message_delta", "delta": delta, "usage": reported}:
+                        _count(usage, reported)
+                        stop = delta["stop_reason"]
         return Reply("".join(pieces)), stop
 
 
@@ -143,10 +170,9 @@ def _blocks(texts: Any) -> list[dict[str, Any]]:
 def _count(usage: Usage, reported: Any) -> None:
     """Counts in a stream are running totals, and its last event may leave some out."""
     usage.model_calls = 1
-    usage.input_tokens = reported.input_tokens or usage.input_tokens
-    usage.output_tokens = reported.output_tokens or usage.output_tokens
-    usage.cache_read_tokens = reported.cache_read_input_tokens or usage.cache_read_tokens
-    usage.cache_write_tokens = reported.cache_creation_input_tokens or usage.cache_write_tokens
+    for theirs, ours in _COUNTS.items():
+        if count := reported.get(theirs):
+            setattr(usage, ours, count)
 
 
 def _detail(error: anthropic.APIStatusError) -> str:

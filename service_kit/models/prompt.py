@@ -1,9 +1,10 @@
 """What is sent to a chat model and what comes back, whoever serves it."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
+
+from pydantic_core import to_json
 
 from service_kit.settings import Effort
 from sparring.contract.errors import ModelFailed
@@ -93,7 +94,10 @@ class Overloaded(Transient):
 
 def as_data(value: object) -> str:
     """One line of JSON, in which people's text cannot pose as a label, a tag or a new line."""
-    return json.dumps(value, ensure_ascii=False).translate(_ESCAPES)
+    line = to_json(value).decode()
+    for mark, escape in _ESCAPES:
+        line = line.replace(mark, escape)
+    return line
 
 
-_ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<\x85\u2028\u2029"}
+_ESCAPES = [(mark, f"\\u{ord(mark):04x}") for mark in "<\x85\u2028\u2029"]

@@ -57,6 +57,7 @@ def run(name: str, settings_type: type[S], build: Build[S]) -> None:
     `keys` that hold for this process alone. It gets back one line with the
     ports, and the service stops when its input closes, so it cannot outlive the parent.
     """
+    gc.disable()  # Until the imports are done: they make much and drop nothing.
     supervised = "--supervised" in sys.argv
     orders = json.loads(sys.stdin.readline() or sys.exit()) if supervised else {}
     os.environ.update(orders.get("environment", {}))
@@ -96,7 +97,10 @@ async def _serve(
 
         if app.preload and not settings.transient:
             stack.callback(asyncio.create_task(_preload(app.preload)).cancel)
-        gc.freeze()  # What start-up made lives for ever, and need not be scanned again.
+        # What start-up made lives for ever, and a call's objects are freed by their counts.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
         log.info("serving", host=settings.host, **ports)
         if supervised:
             ready = {"host": settings.host, "tls": bool(settings.tls_cert), **ports}

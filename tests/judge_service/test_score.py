@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -197,3 +198,11 @@ def test_a_fingerprint_changes_with_just_what_shapes_its_score(client):
 def test_a_model_off_the_supported_list_is_refused(client):
     with pytest.raises(Invalid, match="judge_model: must be one of claude-"):
         client.score(score_request(judge_model="gpt-2"))
+
+
+async def test_a_batch_sent_all_at_once_writes_its_policy_to_the_cache_once(stack, model):
+    model.seconds_to_first_token = 0.2
+    request = score_request(policy="Be quick. " * 900)
+    async with stack.async_client() as client:
+        scores = await asyncio.gather(*(client.score(request) for _ in range(10)))
+    assert sum(bool(score.usage.cache_write_tokens) for score in scores) == 1
