@@ -38,37 +38,45 @@ _HANDLERS: dict[tuple[bool, bool], Any] = {
 }
 
 
-@asynccontextmanager
-async def serve_grpc(
-    endpoints: Sequence[Endpoint], guard: Guard, settings: Settings
-) -> AsyncIterator[int]:
-    """Yield the port. On leaving, refuse new calls and let those in flight finish."""
-    server = grpc.aio.server(options=_OPTIONS)
+class GrpcServer:
+    """It takes its port at once, and answers only while `serving`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._server = grpc.aio.server(options=_OPTIONS)
+        self._grace = settings.shutdown_seconds
+        self.port = _listen(self._server, settings)
+
+    @asynccontextmanager
+    async def serving(self, endpoints: Sequence[Endpoint], guard: Guard) -> AsyncIterator[None]:
+        """On leaving, refuse new calls and let those in flight finish."""
+        services = _handlers(endpoints)
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(*service) for service in services.items()]
+        )
+        checks: Any = health.aio.HealthServicer()
+        health_pb2_grpc.add_HealthServicer_to_server(checks, self._server)
+        for name in services:
+            await checks.set(name, health_pb2.HealthCheckResponse.SERVING)
+        listed = [*services, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        add_reflection: Any = reflection_pb2_grpc.add_ServerReflectionServicer_to_server
+        add_reflection(_Reflection(listed, guard), self._server)
+
+        await self._server.start()
+        try:
+            yield
+        finally:
+            await checks.enter_graceful_shutdown()
+            await self._server.stop(self._grace)
+
+
+def _handlers(endpoints: Sequence[Endpoint]) -> dict[str, dict[str, Any]]:
     services: dict[str, dict[str, Any]] = {}
     for endpoint in endpoints:
         method = endpoint.method
         handler = _HANDLERS[method.client_streaming, method.server_streaming]
         handlers = services.setdefault(method.containing_service.full_name, {})
         handlers[method.name] = handler(partial(_handle, endpoint))
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(*service) for service in services.items()]
-    )
-
-    checks: Any = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    for name in services:
-        await checks.set(name, health_pb2.HealthCheckResponse.SERVING)
-    listed = [*services, health.SERVICE_NAME, reflection.SERVICE_NAME]
-    add_reflection: Any = reflection_pb2_grpc.add_ServerReflectionServicer_to_server
-    add_reflection(_Reflection(listed, guard), server)
-
-    port = _listen(server, settings)
-    await server.start()
-    try:
-        yield port
-    finally:
-        await checks.enter_graceful_shutdown()
-        await server.stop(settings.shutdown_seconds)
+    return services
 
 
 async def _handle(endpoint: Endpoint, body: Any, context: Any) -> bytes | None:

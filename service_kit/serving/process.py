@@ -2,13 +2,10 @@
 
 import asyncio
 import gc
-import json
-import os
 import signal
 import sys
-import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,12 +16,12 @@ import uvloop
 from service_kit.access.keys import Keys
 from service_kit.access.ledger import Ledger
 from service_kit.access.rates import Rates
-from service_kit.access.roles import holder
 from service_kit.access.store import open_key_store
 from service_kit.logs import configure_logs
 from service_kit.serving.endpoint import Endpoint, Service
-from service_kit.serving.grpc_server import serve_grpc
+from service_kit.serving.grpc_server import GrpcServer
 from service_kit.serving.guard import Guard
+from service_kit.serving.supervisor import Supervisor
 from service_kit.settings import Settings
 from service_kit.telemetry import exporting
 from sparring.contract.errors import SparringError
@@ -51,29 +48,20 @@ Build = Callable[[S, Ledger], AbstractAsyncContextManager[App]]
 
 
 def run(name: str, settings_type: type[S], build: Build[S]) -> None:
-    """Serve until told to stop.
-
-    With `--supervised`, the parent sends one line of JSON: `environment` variables to add, and
-    `keys` that hold for this process alone. It gets back one line with the
-    ports, and the service stops when its input closes, so it cannot outlive the parent.
-    """
-    gc.disable()  # Until the imports are done: they make much and drop nothing.
-    supervised = "--supervised" in sys.argv
-    orders = json.loads(sys.stdin.readline() or sys.exit()) if supervised else {}
-    os.environ.update(orders.get("environment", {}))
+    """Serve until told to stop."""
+    gc.disable()  # Start-up makes much and drops nothing.
+    supervisor = Supervisor()
     try:
         settings = settings_type()
         configure_logs(name, settings.log_level)
-        uvloop.run(_serve(name, settings, build, orders.get("keys", {}), supervised))
+        uvloop.run(_serve(name, settings, build, supervisor))
     except pydantic.ValidationError as error:
         _refuse(name, "; ".join(map(_describe, error.errors())))
     except (SparringError, OSError) as error:
         _refuse(name, str(error))
 
 
-async def _serve(
-    name: str, settings: S, build: Build[S], unstored: Mapping[str, Any], supervised: bool
-) -> None:
+async def _serve(name: str, settings: S, build: Build[S], supervisor: Supervisor) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stop.set)
@@ -83,51 +71,49 @@ async def _serve(
         store = stack.enter_context(closing(open_key_store(settings)))
         ledger = Ledger(store, name)
         await stack.enter_async_context(ledger.kept())
-        keys = Keys(store, {key: holder(**who) for key, who in unstored.items()})
-        guard = Guard(keys, Rates(settings), ledger, settings.max_calls)
+        guard = Guard(Keys(store, supervisor.keys), Rates(settings), ledger, settings.max_calls)
+
+        # Told the judge's port this early, a supervisor can start the simulator alongside it.
+        grpc = GrpcServer(settings)
+        supervisor.tell(host=settings.host, tls=bool(settings.tls_cert), grpc=grpc.port)
         app = await stack.enter_async_context(build(settings, ledger))
-
-        # Each port has a stack of its own, so that they can drain at the same time.
-        listeners = {kind: AsyncExitStack() for kind in ("grpc", "http")}
-        stack.push_async_callback(lambda: asyncio.gather(*(s.aclose() for s in listeners.values())))
-        ports = {
-            kind: await listeners[kind].enter_async_context(server)
-            for kind, server in _servers(app, guard, settings).items()
-        }
-
+        http_port = await stack.enter_async_context(_answering(app, grpc, guard, settings))
         if app.preload and not settings.transient:
             stack.callback(asyncio.create_task(_preload(app.preload)).cancel)
-        # What start-up made lives for ever, and a call's objects are freed by their counts.
+
+        # What exists by now lives for ever, and a call's objects are freed by their counts.
         gc.freeze()
         gc.set_threshold(20_000)
         gc.enable()
-        log.info("serving", host=settings.host, **ports)
-        if supervised:
-            ready = {"host": settings.host, "tls": bool(settings.tls_cert), **ports}
-            print(json.dumps(ready), flush=True)
-            threading.Thread(target=_stop_with_parent, daemon=True).start()
+        log.info("serving", host=settings.host, grpc=grpc.port, http=http_port)
+        supervisor.tell(http=http_port, serving=True)
         await stop.wait()
         log.info("draining")
 
 
-def _servers(
-    app: App, guard: Guard, settings: Settings
-) -> dict[str, AbstractAsyncContextManager[int]]:
+@asynccontextmanager
+async def _answering(
+    app: App, grpc: GrpcServer, guard: Guard, settings: Settings
+) -> AsyncIterator[int | None]:
+    """Yield the HTTP port, if there is one. On leaving, both ports drain at the same time."""
     endpoints = [
         Endpoint(service, method, guard)
         for service in app.services
         for method in service.descriptor.methods
     ]
-    servers: dict[str, AbstractAsyncContextManager[int]] = {
-        "grpc": serve_grpc(endpoints, guard, settings)
-    }
-    if settings.http_port is not None:
-        # A service started for one command has no HTTP port, and starts sooner without these.
-        from service_kit.serving.gateway import gateway
-        from service_kit.serving.http_server import serve_http
+    on_grpc, on_http, http_port = AsyncExitStack(), AsyncExitStack(), None
+    try:
+        await on_grpc.enter_async_context(grpc.serving(endpoints, guard))
+        if settings.http_port is not None:
+            # A service started for one command has no HTTP port, and starts sooner without these.
+            from service_kit.serving.gateway import gateway
+            from service_kit.serving.http_server import serve_http
 
-        servers["http"] = serve_http(gateway(endpoints, app.pages), settings.http_port, settings)
-    return servers
+            server = serve_http(gateway(endpoints, app.pages), settings.http_port, settings)
+            http_port = await on_http.enter_async_context(server)
+        yield http_port
+    finally:
+        await asyncio.gather(on_grpc.aclose(), on_http.aclose())
 
 
 async def _preload(load: Callable[[], Awaitable[None]]) -> None:
@@ -136,11 +122,6 @@ async def _preload(load: Callable[[], Awaitable[None]]) -> None:
         log.info("models loaded")
     except SparringError as error:
         log.error("models not loaded", why=error.message)
-
-
-def _stop_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _describe(mistake: Mapping[str, Any]) -> str:

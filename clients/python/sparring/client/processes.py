@@ -48,7 +48,7 @@ class ServiceProcess:
             # Ctrl-C goes to the parent alone, which may still need the service to finish up.
             start_new_session=True,
         )
-        self._ready: dict[str, Any] = {}
+        self._news: dict[str, Any] = {}
 
     def start(self, environment: Environment, keys: Mapping[str, Holder]) -> None:
         """`keys` hold for this process alone, and are never stored."""
@@ -59,23 +59,29 @@ class ServiceProcess:
             self.process.stdin.flush()
 
     def wait_until_serving(self) -> None:
+        self._told("serving")
+
+    def _told(self, name: str) -> Any:
+        """Wait until the service has said this about itself."""
         assert self.process.stdout
-        if not (line := self.process.stdout.readline()):
-            raise Invalid(f"The {self.service} did not start.")
-        self._ready = json.loads(line)
+        while name not in self._news:
+            if not (line := self.process.stdout.readline()):
+                raise Invalid(f"The {self.service} did not start.")
+            self._news |= json.loads(line)
+        return self._news[name]
 
     @property
     def address(self) -> Address:
-        return Address(self._host, self._ready["grpc"], self._ready["tls"])
+        return Address(self._host, self._told("grpc"), self._told("tls"))
 
     @property
     def http_url(self) -> str:
-        scheme = "https" if self._ready["tls"] else "http"
-        return f"{scheme}://{host_and_port(self._host, self._ready['http'])}"
+        scheme = "https" if self._told("tls") else "http"
+        return f"{scheme}://{host_and_port(self._host, self._told('http'))}"
 
     @property
     def _host(self) -> str:
-        host: str = self._ready["host"]
+        host: str = self._told("host")
         return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
     def close(self) -> None:
@@ -116,9 +122,9 @@ def running(
         # The simulator is the way in, so the judge stays on loopback whatever the host is.
         private = {"SPARRING_HOST": "127.0.0.1", "SPARRING_TLS_CERT": "", "SPARRING_TLS_KEY": ""}
         judge.start({**environment, **private}, {**keys, token: _SIMULATOR_AT_JUDGE})
-        judge.wait_until_serving()
         if simulator:
             link = {"JUDGE_API_BASE_URL": str(judge.address), "JUDGE_API_TOKEN": token}
             simulator.start({**environment, **link}, keys)
             simulator.wait_until_serving()
+        judge.wait_until_serving()
         yield Services(judge, simulator)
