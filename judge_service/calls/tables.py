@@ -3,51 +3,15 @@
 Times are microseconds since 1970.
 """
 
-import hashlib
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from service_kit.settings import StoreSettings
+from service_kit.storage.columns import Digest, Erasable
 from service_kit.storage.database import Database
 
-_SQLITE_PAGE = 4096
 _KEY = sa.BigInteger().with_variant(sa.Integer, "sqlite")
-
-
-class Erasable(sa.TypeDecorator[bytes]):
-    """Bytes that are really gone once their row is deleted and the database scrubbed.
-
-    SQLite keeps the start of a row in a page that it shares with others, and leaves stale copies
-    when it moves rows between such pages, `secure_delete` or not. A page of padding pushes the
-    value onto overflow pages, which never move and are zeroed when they are freed.
-    """
-
-    impl = sa.LargeBinary
-    cache_ok = True
-
-    def process_bind_param(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
-        return value and bytes(_padding(dialect)) + value
-
-    def process_result_value(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
-        return value and value[_padding(dialect) :]
-
-
-def _padding(dialect: sa.Dialect) -> int:
-    return _SQLITE_PAGE if dialect.name == "sqlite" else 0
-
-
-class Digest(sa.TypeDecorator[str]):
-    """Text that is only ever compared, stored as its hash.
-
-    So an index holds no readable copy of it, and PostgreSQL's ban on NUL does not touch it.
-    """
-
-    impl = sa.Text
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, _dialect: sa.Dialect) -> str | None:
-        return None if value is None else hashlib.sha256(value.encode()).hexdigest()[:32]
 
 
 def _of_a_call() -> sa.Column[int]:

@@ -150,7 +150,7 @@ class Job:
 async def start_job(
     grading: ScoreRequest, local: bool, recordings: bool = False
 ) -> AsyncIterator[Job]:
-    """It fails here, before any spend, if the judge could not score. Recordings need a simulator."""
+    """It fails before any spend if the judge could not score. Recordings need a simulator."""
     with open_journal() as journal:
         async with connect_async(local=local, judge_only=not recordings) as client:
             listed = await JudgeServiceStub(client.channel).ListJudgeModels(

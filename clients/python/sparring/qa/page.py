@@ -1,4 +1,7 @@
-"""A job's results as one HTML page, written in flat memory."""
+"""A job's results as one HTML page, written in flat memory.
+
+It quotes the evidence, which the judge has masked, and never the file's own transcript.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
