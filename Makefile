@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: demo install install-voice test test-all test-slow lint format protos
+.PHONY: demo install install-voice test test-all test-slow lint format protos bench soak
 
 demo: install  ## Play and score one conversation
 	$(BIN)/python examples/demo.py
@@ -33,6 +33,12 @@ format: .venv/dev
 protos: .venv/dev  ## Regenerate all that comes from protos/
 	$(BIN)/python scripts/protos.py
 	$(BIN)/python -m scripts.suite_schema
+
+bench: .venv/dev  ## Sparring beside its peers, on the fake model
+	@$(BIN)/python -m benchmarks
+
+soak: .venv/dev  ## Memory over ten minutes of 1,000 conversations in flight
+	@$(BIN)/python -m benchmarks.soak
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sparring needs Python 3.11 or later: make PYTHON=...")'
