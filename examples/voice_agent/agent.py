@@ -1,4 +1,4 @@
-"""A small voice agent for the `duplicate-charge` preset. It really listens, and really speaks.
+"""A small voice agent that handles a double charge. It really listens, and really speaks.
 
 It answers plain PCM at ws://127.0.0.1:8765/pcm, and Twilio Media Streams at /twilio.
 A query changes its manners: `?delay=3` answers no sooner than 3 s after the customer,
@@ -12,6 +12,7 @@ import base64
 import math
 import re
 import time
+from functools import partial
 
 from aiohttp import WSMsgType, web
 
@@ -42,7 +43,7 @@ class Call:
         self.socket = socket
         self.twilio = request.match_info["dialect"] == "twilio"
         self.manners = request.query
-        self.session_id = request.headers.get("x-sparring-session-id")
+        self.log = partial(print, request.path_qs, flush=True)
         self.heard = Track(8000 if self.twilio else 16_000)
         classify, self.transcriber = ears(whisper)
         self.detector = Detector(self.heard.rate, classify)
@@ -98,9 +99,6 @@ class Call:
         else:
             await self.socket.send_bytes(sound.tobytes())
         self.log(f"said after {now - self.started - after:.3f} s: {text}")
-
-    def log(self, text: str) -> None:
-        print(self.session_id, text, flush=True)
 
 
 def main() -> None:

@@ -25,14 +25,16 @@ _BLOCK_SECONDS = 10
 _MOST_IN_COMMON = 0.5
 # What a recorder that streams its output puts for a length that it cannot know yet.
 _UNKNOWN_LENGTH = 0x7F000000
-_CUT_SHORT = "The recording is cut short: it has less sound than its header says."
+# Of an MP3 or Ogg file, libsndfile may decode only a part, and say nothing.
+_FORMATS = ("WAV", "WAVEX", "FLAC")
+_CONVERT = "This is not a whole WAV or FLAC file. `ffmpeg -i FILE call.flac` converts other audio."
 _ONE_EACH = "The agent and the customer must each have a channel of their own."
 
 
 def read_channels(data: bytes) -> tuple[Track, Track]:
     """Left and right. It blocks."""
     if data[:4] == b"RIFF" and len(data) < int.from_bytes(data[4:8], "little") < _UNKNOWN_LENGTH:
-        raise Invalid(_CUT_SHORT)
+        raise Invalid("The recording is cut short: it has less sound than its header says.")
     tracks = Track(MODEL_RATE), Track(MODEL_RATE)
     products = np.zeros((2, 2))
     try:
@@ -45,11 +47,8 @@ def read_channels(data: bytes) -> tuple[Track, Track]:
                     raise Invalid(f"The recording is longer than {MAX_MINUTES} minutes.")
                 centred = block - block.mean(axis=0)
                 products += centred.T @ centred
-            # An MP3's stated length may be an estimate.
-            if file.format == "MP3" and tracks[0].end < 0.95 * file.frames / file.samplerate:
-                raise Invalid(_CUT_SHORT)
     except soundfile.SoundFileError:
-        raise Invalid("This is not a whole WAV, FLAC, Ogg or MP3 recording.") from None
+        raise Invalid(_CONVERT) from None
     if abs(products[0, 1]) > _MOST_IN_COMMON * np.sqrt(products[0, 0] * products[1, 1]):
         raise Invalid(f"Both channels of the recording hold the same sound. {_ONE_EACH}")
     return tracks
@@ -88,6 +87,8 @@ async def _speech(track: Track, classify: Classifier) -> list[Span]:
 
 
 def _check(file: soundfile.SoundFile) -> None:
+    if file.format not in _FORMATS:
+        raise Invalid(_CONVERT)
     if file.channels != 2:
         has = "is mono" if file.channels == 1 else f"has {file.channels} channels"
         raise Invalid(f"The recording {has}, so it does not show who is speaking. {_ONE_EACH}")

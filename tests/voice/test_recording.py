@@ -45,8 +45,6 @@ AGENT, CUSTOMER = channel((0, 1, HELLO)), channel((2, 1, REFUND))
         ("WAV", "FLOAT", 48_000),
         ("WAVEX", "PCM_24", 44_100),
         ("FLAC", None, 22_050),
-        ("OGG", None, 16_000),
-        ("MP3", None, 24_000),
     ],
 )
 async def test_a_recording_reads_alike_however_it_was_saved(format, subtype, rate):
@@ -75,8 +73,8 @@ async def test_a_recording_that_was_streamed_needs_no_length_in_its_header():
         (saved(silence(8), CUSTOMER), "no speech on the agent's channel"),
         (saved(AGENT + CUSTOMER, silence(8)), "no speech on the customer's channel"),
         (saved(AGENT, CUSTOMER)[:300_000], "cut short"),
-        (saved(AGENT, CUSTOMER, format="FLAC")[:-3000], "not a whole|cut short"),
-        (saved(AGENT, CUSTOMER, format="MP3")[:-3000], "not a whole|cut short"),
+        (saved(AGENT, CUSTOMER, format="FLAC")[:-3000], "not a whole WAV or FLAC"),
+        (saved(AGENT, CUSTOMER, format="MP3"), "converts other audio"),
         (saved(AGENT, CUSTOMER, rate=10), "rate is 10 Hz"),
         (b"Agent: hello", "not a whole WAV"),
         (b"", "not a whole WAV"),

@@ -11,7 +11,8 @@ from sparring.v1.recording_service_pb2 import SIDE_LEFT, SIDE_RIGHT, TranscribeR
 from sparring.v1.recording_service_pb2_grpc import RecordingServiceStub
 from sparring.v1.transcript_pb2 import Entry
 
-_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
+# The service reads the first two, and tells how to convert the others.
+_SUFFIXES = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus")
 _SIDES = {"left": SIDE_LEFT, "right": SIDE_RIGHT}
 _PIECE_BYTES = 2**20
 

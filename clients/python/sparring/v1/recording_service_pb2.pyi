@@ -38,7 +38,7 @@ Global___Side: _TypeAlias = Side  # noqa: Y015
 
 @_typing.final
 class TranscribeRecordingRequest(_message.Message):
-    """A piece of a WAV, FLAC, Ogg or MP3 file with one speaker on each of its two channels.
+    """A piece of a WAV or FLAC file with one speaker on each of its two channels.
     The whole is at most 256 MB and 90 minutes.
     """
 
