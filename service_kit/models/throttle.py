@@ -32,7 +32,7 @@ class Throttle:
         self._waiting: dict[Hashable, deque[asyncio.Future[None]]] = {}
         self._cuts = 0
         self._paused_until = 0.0
-        self._fruitless_pauses: list[float] = []
+        self._fruitless_pauses: deque[float] = deque(maxlen=_HOPELESS_CUTS)
         """The length of each pause since the last success."""
 
     @asynccontextmanager
@@ -82,12 +82,13 @@ class Throttle:
                         ModelFailed(refusal.message, retry_after=refusal.retry_after)
                     )
         self._waiting.clear()
-        self._fruitless_pauses.clear()
 
     def _admit(self) -> None:
         calm_for = asyncio.get_running_loop().time() - self._paused_until
         if calm_for < 0:
             return
+        if calm_for > LONGEST_PAUSE_SECONDS:
+            self._fruitless_pauses.clear()
         if self._limit < self._most:
             regrown = self._cut_to * 2 ** min(calm_for / _SECONDS_TO_DOUBLE, 32)
             self._limit = min(self._most, max(self._limit, regrown))

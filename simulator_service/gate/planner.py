@@ -21,7 +21,8 @@ from sparring.v1.simulation_report_pb2 import PlayedAgent
 from sparring.v1.simulation_service_pb2 import SimulateRequest
 
 _CONCURRENCY = 100
-# The embedded models do one thing at a time, and take seconds for each.
+# The embedded models do one thing at a time, and take seconds for each. A longer queue would
+# only keep everyone else waiting.
 _EMBEDDED_CONCURRENCY = 2
 _EMBEDDED_SCORES = 200
 _EMBEDDED_LINES = 400
@@ -79,10 +80,10 @@ class Planner:
         if request.max_cost_cents and (unpriced := self._unpriced(plan, judge.priced)):
             why = f"cannot be kept, since the price of {unpriced[0]} is not known"
             raise Invalid.field("max_cost_cents", why)
+        plan.concurrency = request.concurrency or _CONCURRENCY
         if judge.embedded or self.settings.backend == "embedded":
             self._check_small(plan, judge.embedded)
-            plan.concurrency = _EMBEDDED_CONCURRENCY
-        plan.concurrency = request.concurrency or plan.concurrency
+            plan.concurrency = min(plan.concurrency, _EMBEDDED_CONCURRENCY)
         return plan
 
     async def _contenders(

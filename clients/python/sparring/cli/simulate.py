@@ -121,7 +121,9 @@ def _played(
 
     def show(result: ScenarioResult) -> None:
         progress.advance(task)
-        (err if err.is_terminal else out).print(gate_view.result_line(result), soft_wrap=True)
+        # On a screen, only the console that draws the progress line can write above it.
+        console = err if err.is_terminal and out.is_terminal else out
+        console.print(gate_view.result_line(result), soft_wrap=True)
 
     async def play(url: str, key: str) -> SimulationReport:
         async with AsyncClient(url, key) as client:

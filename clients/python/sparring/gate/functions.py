@@ -43,6 +43,9 @@ class FunctionAgent:
     """Each parameter gets what its name asks for. A first one of any other name gets `messages`."""
 
     def __init__(self, function: AgentFunction) -> None:
+        self.name = getattr(function, "__qualname__", type(function).__name__)
+        if code := getattr(function, "__code__", None):
+            self.name = f"{Path(code.co_filename).name}:{self.name}"
         self._function = function
         self._positional: list[str] = []
         self._named: list[str] = []

@@ -78,7 +78,6 @@ class Simulation:
     def __init__(self, request: SimulateRequest, function: AgentFunction | None = None) -> None:
         self._request = request
         self._agent = FunctionAgent(function) if function else None
-        self._name = getattr(function, "__qualname__", type(function).__name__)
         self._outline: SimulationReport | None = None
         self._finished: dict[str, ScenarioResult] = {}
 
@@ -116,7 +115,7 @@ class Simulation:
 
     def _named(self, report: SimulationReport) -> SimulationReport:
         if self._agent:
-            report.agent.description = f"function {self._name}"
+            report.agent.description = self._agent.name
         return report
 
     async def _events(self, stub: Any) -> AsyncGenerator[SimulateEvent]:

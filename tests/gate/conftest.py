@@ -1,0 +1,3 @@
+from tests.agents.conftest import deployed
+
+__all__ = ["deployed"]
