@@ -92,31 +92,30 @@ async def _hear(record: Record, customer: Customer) -> None:
 
 async def tabulate(store: RunStore, where: Condition) -> list[Assessment]:
     scored_id = sa.case((runs.c.verdict != 0, runs.c.id))
-    cell = (runs.c.person, runs.c.scenario_id)
     cells = (
         sa.select(
-            *cell,
             sa.func.count().label("attempts"),
             sa.func.count(scored_id).label("scored"),
             sa.func.count(sa.case((runs.c.verdict == VERDICT_PASS, 1))).label("passes"),
             sa.func.coalesce(sa.func.max(scored_id), sa.func.max(runs.c.id)).label("latest"),
         )
-        .where(where, runs.c.person > "")
-        .group_by(*cell)
+        .where(where, runs.c.person.is_not(None))
+        .group_by(runs.c.person, runs.c.scenario_id)
         .subquery()
     )
     query = sa.select(cells, runs.c.summary).join(runs, runs.c.id == cells.c.latest)
-    return [
+    table = [
         Assessment(
-            person=row.person,
-            scenario_id=row.scenario_id,
+            person=(latest := Run.FromString(row.summary)).target_id,
+            scenario_id=latest.scenario_id,
             attempts=row.attempts,
             scored=row.scored,
             passes=row.passes,
-            latest=Run.FromString(row.summary),
+            latest=latest,
         )
-        for row in await store.select(query.order_by(cells.c.person, cells.c.scenario_id))
+        for row in await store.select(query)
     ]
+    return sorted(table, key=lambda row: (row.person.casefold(), row.person, row.scenario_id))
 
 
 def as_csv(table: Sequence[Assessment]) -> Iterator[str]:

@@ -83,7 +83,7 @@ class Replay:
         found = await patiently(lambda: self._database.read(lambda c: c.execute(query).first()))
         if not found:
             reply = await ask()
-            row = sa.select(sa.literal(key), runs.c.id, sa.literal(reply, sa.LargeBinary))
+            row = sa.select(sa.literal(key), runs.c.id, sa.literal(reply, replies.c.reply.type))
             row = row.where(self._attempt.holds).with_for_update(read=True, key_share=True)
             insert = self._database.insert(replies).from_select(replies.c, row)
 

@@ -155,7 +155,7 @@ def _readable(**filters: str | int) -> Condition:
     caller = current_call().caller
     conditions = [runs.c.workspace == caller.workspace]
     if MANAGE_RUNS not in caller.scopes:
-        conditions.append(sa.func.coalesce(runs.c.person, caller.name) == caller.name)
+        conditions.append(runs.c.person.is_(None) | (runs.c.person == caller.name))
     return sa.and_(*conditions, *(runs.c[name] == want for name, want in filters.items() if want))
 
 

@@ -121,15 +121,17 @@ class RunStore:
         rows = await self.select(sa.select(runs.c.id, runs.c.attempt).where(_current(attempts)))
         return {Attempt(*row) for row in rows}
 
+    async def has_work(self) -> bool:
+        return bool(await self.select(sa.select(runs.c.id).where(runs.c.owed_by >= "").limit(1)))
+
     async def owed(self) -> list[tuple[Attempt, str, str]]:
         """Each attempt that is not in the queue, its workspace, and the replica that owes it."""
         query = sa.select(runs.c.id, runs.c.attempt, runs.c.workspace, runs.c.owed_by)
-        # A range, unlike IS NOT NULL, is sure to use the index.
         rows = await self.select(query.where(runs.c.owed_by > ""))
         return sorted((Attempt(row.id, row.attempt), row.workspace, row.owed_by) for row in rows)
 
     async def mark_queued(self, attempts: Collection[Attempt]) -> None:
-        await self._execute(runs.update().where(_current(attempts)).values(owed_by=None))
+        await self._execute(runs.update().where(_current(attempts)).values(owed_by=""))
 
     async def supersede(self, attempts: Collection[Attempt], owed_by: str) -> None:
         await self._execute(runs.update().where(_current(attempts)).values(_next_attempt(owed_by)))

@@ -2,6 +2,8 @@
 
 import sqlalchemy as sa
 
+from service_kit.storage.columns import Digest, Erasable
+
 _metadata = sa.MetaData()
 
 runs = sa.Table(
@@ -9,19 +11,21 @@ runs = sa.Table(
     _metadata,
     sa.Column("id", sa.Text, primary_key=True),  # Sorts by the time of creation.
     sa.Column("workspace", sa.Text),
-    sa.Column("scenario_id", sa.Text),
-    sa.Column("target_id", sa.Text),
-    sa.Column("person", sa.Text),  # Whose assessment it is. Null for an agent's run.
+    sa.Column("scenario_id", Digest),
+    sa.Column("target_id", Digest),
+    sa.Column("person", Digest),  # Whose assessment it is. Null for an agent's run.
     sa.Column("request_key", sa.Text),
     sa.Column("request_digest", sa.Text),
     sa.Column("status", sa.Integer),
     sa.Column("verdict", sa.Integer),
     sa.Column("attempt", sa.Integer),  # Only the work that carries this number may write.
-    sa.Column("owed_by", sa.Text),  # The replica that has yet to queue the attempt, or to play it.
+    # The replica that has yet to queue the attempt, or to play it. Empty once the queue has it,
+    # and null when there is nothing for a replica to do.
+    sa.Column("owed_by", sa.Text),
     sa.Column("revision", sa.Integer),
-    sa.Column("summary", sa.LargeBinary),  # The `Run` as a list shows it.
-    sa.Column("run", sa.LargeBinary),
-    sa.Column("scenario", sa.LargeBinary),  # Whole, with what is hidden.
+    sa.Column("summary", Erasable),  # The `Run` as a list shows it.
+    sa.Column("run", Erasable),
+    sa.Column("scenario", Erasable),  # Whole, with what is hidden.
 )
 
 replies = sa.Table(
@@ -29,7 +33,7 @@ replies = sa.Table(
     _metadata,
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("run_id", sa.Text),  # Deleting that run deletes the reply.
-    sa.Column("reply", sa.LargeBinary),
+    sa.Column("reply", Erasable),
 )
 
 replicas = sa.Table(

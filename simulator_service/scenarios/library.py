@@ -8,6 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 from service_kit.access.roles import MANAGE_RUNS
 from service_kit.context import current_call
 from service_kit.rubrics import check_decidable
+from service_kit.storage.columns import Erasable
 from service_kit.storage.database import Database
 from simulator_service.scenarios.catalog import Catalog
 from simulator_service.scenarios.disclosure import without_hidden
@@ -31,7 +32,7 @@ _saved = sa.Table(
     sa.MetaData(),
     sa.Column("workspace", sa.Text, primary_key=True),
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("scenario", sa.LargeBinary),
+    sa.Column("scenario", Erasable),
 )
 
 

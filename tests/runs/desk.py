@@ -97,7 +97,10 @@ def webhook(reply):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 256
+
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.handle_error = lambda *_: None  # A killed simulator hangs up.
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
