@@ -9,18 +9,23 @@ from sparring.v1.transcript_pb2 import ToolCall
 
 
 def matches(call: ToolCall, wanted: ToolPattern | ToolMock) -> bool:
-    return call.name == wanted.name and _holds(to_dict(call.arguments), to_dict(wanted.arguments))
+    any_order = isinstance(wanted, ToolPattern) and wanted.any_order
+    return call.name == wanted.name and _holds(
+        to_dict(call.arguments), to_dict(wanted.arguments), any_order
+    )
 
 
-def _holds(actual: object, wanted: object) -> bool:
+def _holds(actual: object, wanted: object, any_order: bool) -> bool:
     """An object may have more keys than are wanted. A list must match item for item."""
     match actual, wanted:
         case dict(), dict():
             return all(
-                key in actual and _holds(actual[key], value) for key, value in wanted.items()
+                key in actual and _holds(actual[key], wanted[key], any_order) for key in wanted
             )
-        case list(), list():
-            return len(actual) == len(wanted) and all(map(_holds, actual, wanted))
+        case list(), list() if len(actual) == len(wanted):
+            if any_order:
+                return _pair_off(actual, wanted)
+            return all(_holds(*pair, any_order) for pair in zip(actual, wanted, strict=True))
         case (bool(), _) | (_, bool()):
             return actual is wanted
         case (str(text), int() | float() as number) | (int() | float() as number, str(text)):
@@ -30,3 +35,19 @@ def _holds(actual: object, wanted: object) -> bool:
             except InvalidOperation:
                 return False
     return actual == wanted
+
+
+def _pair_off(actual: list[object], wanted: list[object]) -> bool:
+    """Give each wanted item its own actual one, moving an earlier pair where that makes room."""
+    taken_by: dict[int, object] = {}
+
+    def place(want: object, tried: set[int]) -> bool:
+        for index in sorted(range(len(actual)), key=taken_by.__contains__):
+            if index not in tried and _holds(actual[index], want, any_order=True):
+                tried.add(index)
+                if index not in taken_by or place(taken_by[index], tried):
+                    taken_by[index] = want
+                    return True
+        return False
+
+    return all(place(want, set()) for want in wanted)

@@ -1,4 +1,4 @@
-"""deepeval with full concurrency, fixed evaluation steps, no stop check, and no cache or display."""
+"""deepeval with full concurrency, fixed evaluation steps, and no stop check, cache or display."""
 
 import deepeval
 from deepeval.dataset import ConversationalGolden, Persona

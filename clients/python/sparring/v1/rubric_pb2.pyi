@@ -143,11 +143,14 @@ class ToolPattern(_message.Message):
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     BEFORE_FIELD_NUMBER: _builtins.int
+    ANY_ORDER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     after: _builtins.str
     """Only calls that come after a call to this tool. Empty means anywhere."""
     before: _builtins.str
     """Only calls that come before any call to this tool. Empty means anywhere."""
+    any_order: _builtins.bool
+    """Lists among the arguments may have their items in any order."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The call must have these arguments, and may have more."""
@@ -159,10 +162,11 @@ class ToolPattern(_message.Message):
         arguments: _struct_pb2.Struct | None = ...,
         after: _builtins.str = ...,
         before: _builtins.str = ...,
+        any_order: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "arguments", b"arguments", "before", b"before", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "any_order", b"any_order", "arguments", b"arguments", "before", b"before", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
