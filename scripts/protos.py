@@ -1,117 +1,80 @@
-"""Compile the contract: format and lint the protos, then write the Python stubs.
-
-With --check nothing is written, and a stale stub or an unformatted proto fails.
-"""
+"""Compile the contract: format and lint the protos, then write what is generated from them."""
 
 import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-from google.api import annotations_pb2, httpbody_pb2
-from google.protobuf import (
-    descriptor_pb2,
-    duration_pb2,
-    empty_pb2,
-    field_mask_pb2,
-    struct_pb2,
-    timestamp_pb2,
-)
-from google.protobuf.descriptor import FileDescriptor
+from scripts.codegen import stubs
+from scripts.codegen.compiler import PROTOS, ROOT, buf, build_image
 
-# The wheel ships no validate.proto, only this private copy of its descriptor.
-from protovalidate._gen.buf.validate import validate_pb
-
-ROOT = Path(__file__).resolve().parents[1]
-PROTOS = ROOT / "protos"
-STUBS = ROOT / "clients" / "python"
-TOOLS = Path(sys.executable).parent
-VALIDATE = "buf/validate/validate.proto"
-IMPORTED = (
-    annotations_pb2,
-    httpbody_pb2,
-    duration_pb2,
-    empty_pb2,
-    field_mask_pb2,
-    struct_pb2,
-    timestamp_pb2,
-)
-
-
-def sources() -> list[str]:
-    return sorted(path.relative_to(PROTOS).as_posix() for path in PROTOS.rglob("*.proto"))
-
-
-def imports() -> descriptor_pb2.FileDescriptorSet:
-    """What the contract imports, taken from installed packages so that nothing is vendored."""
-    found: dict[str, bytes] = {}
-
-    def add(file: FileDescriptor) -> None:
-        for dependency in file.dependencies:
-            add(dependency)
-        found[file.name] = file.serialized_pb
-
-    for module in IMPORTED:
-        add(module.DESCRIPTOR)
-    found[VALIDATE] = validate_pb.desc().proto.to_binary()
-    files = map(descriptor_pb2.FileDescriptorProto.FromString, found.values())
-    return descriptor_pb2.FileDescriptorSet(file=files)
-
-
-def protoc(*arguments: str) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        known = Path(scratch, "imports.binpb")
-        known.write_bytes(imports().SerializeToString())
-        command = [sys.executable, "-m", "grpc_tools.protoc", f"--descriptor_set_in={known}"]
-        subprocess.run([*command, "-I.", *arguments], cwd=PROTOS, check=True)
-
-
-def buf(*arguments: str) -> None:
-    subprocess.run([TOOLS / "buf", *arguments], cwd=PROTOS, check=True)
-
-
-def build_image(path: Path) -> None:
-    """Write the whole contract, with its imports and comments, as one descriptor set."""
-    protoc("--include_imports", "--include_source_info", f"-o{path}", *sources())
-
-
-def generate(out: Path) -> None:
-    typed = [f"--plugin={TOOLS / 'protoc-gen-mypy'}", f"--mypy_out=quiet:{out}"]
-    protoc(f"--python_out={out}", *typed, *sources(), VALIDATE)
-    typed = [f"--plugin={TOOLS / 'protoc-gen-mypy_grpc'}", f"--mypy_grpc_out=quiet:{out}"]
-    services = [name for name in sources() if name.endswith("_service.proto")]
-    protoc(f"--grpc_python_out={out}", *typed, *services)
-
-
-def stubs(root: Path) -> dict[Path, bytes]:
-    paths = [*root.glob("sparring/v1/*_pb2*"), *root.glob("buf/validate/*_pb2*")]
-    return {path.relative_to(root): path.read_bytes() for path in paths}
+BASELINE = PROTOS / "baseline.binpb"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true")
-    check = parser.parse_args().check
+    parser.add_argument(
+        "--all", action="store_true", help="the documents, Go and TypeScript as well as Python"
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--check", action="store_true", help="write nothing; fail on a stale file or a break"
+    )
+    mode.add_argument(
+        "--baseline", action="store_true", help="make this the contract that must not be broken"
+    )
+    options = parser.parse_args()
 
-    buf("format", *(["--diff", "--exit-code"] if check else ["--write"]))
+    buf("format", *(["--diff", "--exit-code"] if options.check else ["--write"]))
     with tempfile.TemporaryDirectory() as scratch:
-        image = Path(scratch, "image.binpb")
-        build_image(image)
-        buf("lint", str(image), "--path", "sparring")
-        generate(Path(scratch))
-        fresh, committed = stubs(Path(scratch)), stubs(STUBS)
+        build_image(image := Path(scratch, "image.binpb"))
+        buf("lint", image, "--path=sparring")
+        if options.check:
+            refuse_breaks(image)
+        if options.baseline:
+            buf("build", image, "--path=sparring", "--exclude-source-info", "-o", BASELINE)
 
-    stale = sorted(name for name in {*fresh, *committed} if fresh.get(name) != committed.get(name))
+        fresh = Path(scratch)
+        stubs.python(fresh)
+        sync(read(fresh, stubs.PYTHON_FILES), stubs.PYTHON_FILES, options.check)
+        if options.all:
+            # This imports the Python stubs, so it has to wait until they are written.
+            from scripts.codegen.documents import documents
+
+            written = documents(image)
+            sync(written, written, options.check)
+            stubs.go(image, fresh)
+            stubs.typescript(image, fresh)
+            sync(read(fresh, stubs.OTHER_FILES), stubs.OTHER_FILES, options.check)
+
+
+def refuse_breaks(image: Path) -> None:
+    buf("breaking", image, "--against", BASELINE, "--exclude-imports")
+
+
+def read(root: Path, patterns: Iterable[str]) -> dict[str, bytes]:
+    paths = (path for pattern in patterns for path in root.glob(pattern))
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+
+
+def sync(fresh: dict[str, bytes], patterns: Iterable[str], check: bool) -> None:
+    """Make the project's files that match `patterns` equal to `fresh`."""
+    present = read(ROOT, patterns)
+    stale = sorted(name for name in {*fresh, *present} if fresh.get(name) != present.get(name))
     if check and stale:
-        sys.exit(f"Stale stubs, run `make protos`: {', '.join(map(str, stale))}")
+        sys.exit(f"Stale, run `make protos`: {', '.join(stale)}")
     for name in stale:
         if name in fresh:
-            (STUBS / name).parent.mkdir(parents=True, exist_ok=True)
-            (STUBS / name).write_bytes(fresh[name])
+            (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
+            (ROOT / name).write_bytes(fresh[name])
         else:
-            (STUBS / name).unlink()
+            (ROOT / name).unlink()
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except subprocess.CalledProcessError as failure:
+        sys.exit(failure.returncode)  # The tool has said why.

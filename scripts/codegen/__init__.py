@@ -1,0 +1,1 @@
+"""All that is generated from the protos. `scripts/protos.py` runs it."""
