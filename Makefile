@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: demo install install-voice test test-all test-slow lint format protos bench soak
+.PHONY: demo install install-voice test test-all test-slow lint format protos baseline bench soak
 
 demo: install  ## Play and score one conversation
 	$(BIN)/python examples/demo.py
@@ -24,15 +24,17 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python scripts/protos.py --check
+	$(BIN)/python scripts/protos.py --all --check
 
 format: .venv/dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-protos: .venv/dev  ## Regenerate all that comes from protos/
-	$(BIN)/python scripts/protos.py
-	$(BIN)/python -m scripts.suite_schema
+protos: .venv/dev  ## Regenerate all that comes from protos/. It needs Go and Node
+	$(BIN)/python scripts/protos.py --all
+
+baseline: .venv/dev  ## At a release: make today's contract the one that must not be broken
+	$(BIN)/python scripts/protos.py --all --baseline
 
 bench: .venv/dev  ## Sparring beside its peers, on the fake model
 	@$(BIN)/python -m benchmarks

@@ -6,10 +6,14 @@ import traceback
 from importlib import import_module
 from typing import Any
 
-import typer
-
 from sparring.cli.exits import ExitCode, exit_code
 from sparring.contract.errors import Invalid, SparringError
+
+try:
+    import typer
+except ModuleNotFoundError:
+    print("The command line is an extra: install the client with [cli].", file=sys.stderr)
+    sys.exit(ExitCode.BAD_INPUT)
 
 # Each module has a function, or a Typer group, with the command's name.
 _COMMANDS = {
