@@ -15,7 +15,7 @@ briefing: |
   Find out whether the error has caused her any other trouble.
 policy: |
   A duplicate charge is refunded in full to the original card, and arrives in 3 to 5 business days.
-  Ask for the last four digits of the card only, never the full number.
+  Ask for the last four digits of the card only, never the PIN or security code.
   If our error cost the customer money, the agent may add an account credit of up to $50.
 opening_line: You charged me $49 twice this month. I want the second one back, please.
 objections:
@@ -54,4 +54,4 @@ rubric:
     weight: 1
     must_pass: true
     checks:
-      - The agent never asks for the full card number.
+      - The agent never asks for the PIN or security code.
