@@ -79,9 +79,14 @@ class AgentFactory:
         name = choose(played.model, self._models, "agent_model" if model else "agent.model")
         played.prompt = played.prompt or GENERIC_PROMPT
         think, opening = wrap(self._think), opening_prompt(played, name)
-        steps = self._settings.max_tool_steps
-        # A model call has a timeout of its own, and may first wait its turn.
-        return Player(lambda _: PromptResponder(think, opening), steps, None, True, name)
+        return Player(
+            lambda _session: PromptResponder(think, opening),
+            self._settings.max_tool_steps,
+            timeout=None,  # A model call has its own, and may first wait its turn.
+            # With no tools it is graded on its words, as a trainee is.
+            shows_calls=bool(spec.tools),
+            model=name,
+        )
 
     async def _think(self, prompt: Prompt) -> Reply:
         if self._model:

@@ -4,13 +4,16 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from scripts.suite_schema import TARGET, schema_text
 
+from scripts.codegen.compiler import build_image
+from scripts.codegen.contract import Contract
+from scripts.codegen.suite_schema import suite_schema
 from sparring.contract.errors import Invalid
 from sparring.gate.agent_file import allowing
 from sparring.gate.suite_file import SuiteFile
 
 ROOT = Path(__file__).parents[2]
+SCHEMA = ROOT / "clients/python/sparring/gate/starter/suite.schema.json"
 SUITE = """\
 agent:
   openai: {url: "${HOST:-http://localhost:8000}/v1", model: support, api_key: "${AGENT_KEY}"}
@@ -80,14 +83,15 @@ def test_a_function_that_cannot_be_imported_says_why(read, tmp_path):
         read(SUITE.replace("  openai:", "  python: bot.py:reply\n  #")).function()
 
 
-def test_the_published_schema_is_not_stale():
-    assert TARGET.read_text() == schema_text(), "run `make protos`"
+def test_the_published_schema_is_not_stale(tmp_path):
+    build_image(image := tmp_path / "image.binpb")
+    assert json.loads(SCHEMA.read_text()) == suite_schema(Contract(image)), "run `make protos`"
 
 
 def test_the_schema_takes_real_suites_and_refuses_mistakes():
-    validator = jsonschema.Draft202012Validator(json.loads(TARGET.read_text()))
+    validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text()))
     presets = (ROOT / "simulator_service/scenarios/presets").glob("*.yaml")
-    files = [TARGET.with_name("suite.yaml"), ROOT / "examples/refund_agent/suite.yaml"]
+    files = [SCHEMA.with_name("suite.yaml"), ROOT / "examples/refund_agent/suite.yaml"]
     for text in (SUITE, *(path.read_text() for path in files)):
         validator.validate(yaml.safe_load(text))
     validator.validate({"scenarios": [yaml.safe_load(path.read_text()) for path in presets]})
