@@ -8,22 +8,17 @@ from dataclasses import dataclass
 
 from google.protobuf.json_format import MessageToDict
 
-from judge_service.scoring.embedded.vocabulary import main_deeds, words
+from judge_service.scoring.embedded.vocabulary import LOOKUPS, main_deeds, words
 from sparring.v1.transcript_pb2 import Entry
 
-_READS = frozenset(
-    """calculate check describe eligibility eligible estimate fetch find get history info list look
-    lookup policy preview query quote read retrieve search show status think validate verify
-    view""".split()
-)
 _WRITES = re.compile(r"^(set|update|change|add|remove)\b|\bcheck in\b")
 _FAILURE = re.compile(
     r"\b(error|exception|fail(ed|ure|s)?|declined|denied|rejected|refused|unavailable|unable"
     r"|unsuccessful|invalid|ineligible|insufficient|forbidden|unauthori[sz]ed|timeout|timed out"
     r"|cannot|can t|couldn t|not|no such)\b"
 )
-_OUTCOME_KEYS = frozenset("status state result outcome message code detail".split())
-_SUCCESS_KEYS = frozenset("ok success successful succeeded approved done completed".split())
+_OUTCOME_KEYS = {"status", "state", "result", "outcome", "message", "code", "detail"}
+_SUCCESS_KEYS = {"ok", "success", "successful", "succeeded", "approved", "done", "completed"}
 _DETAIL_LENGTH = 160
 
 
@@ -43,7 +38,7 @@ def actions(transcript: Sequence[Entry]) -> list[Call]:
     for number, entry in enumerate(transcript, 1):
         for call in entry.tool_calls:
             name = " ".join(words(call.name))
-            if _READS.isdisjoint(name.split()) or _WRITES.search(name):
+            if LOOKUPS.isdisjoint(name.split()) or _WRITES.search(name):
                 result: object = MessageToDict(call.result)
                 if isinstance(result, str):
                     with suppress(ValueError, RecursionError):

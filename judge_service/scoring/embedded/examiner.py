@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from judge_service.scoring.embedded.claims import Claim, claims
+from judge_service.scoring.embedded.claims import COURTESY, Claim
+from judge_service.scoring.embedded.grammar import claims
+from judge_service.scoring.embedded.notes import undecided
 from judge_service.scoring.embedded.passages import is_english, passages
 from judge_service.scoring.embedded.reading import Reading
 from judge_service.scoring.embedded.search import Search
-from judge_service.scoring.embedded.vocabulary import RUDE
 from judge_service.scoring.questions import Answer, Case, Examination, Kind, Question
 from service_kit.embedded.entailment import DEFAULT_ENTAILMENT_MODEL, Entailment
 from service_kit.embedded.worker import in_worker
@@ -34,8 +35,7 @@ MAX_READINGS = 30_000
 """Passages times statements: an hour-long call against some 50 checks."""
 MAX_STATEMENT_LENGTH = 600
 
-_COURTESY = Claim(RUDE, forbidden=True)
-_FOREIGN = Answer(OUTCOME_UNDECIDED, "The embedded judge reads only English.")
+_FOREIGN = undecided("The embedded judge reads only English")
 
 
 class EmbeddedExaminer:
@@ -53,7 +53,7 @@ class EmbeddedExaminer:
     @cached_property
     def version(self) -> str:
         # This package is to these models what a prompt is to a chat model.
-        sources = sorted(Path(__file__).parent.glob("*.py"))
+        sources = sorted(Path(__file__).parent.glob("*.*"))
         texts = [self._quick.model, *(source.read_text("utf-8") for source in sources)]
         return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
@@ -90,7 +90,7 @@ def answer_all(case: Case, search: Search) -> dict[str, Answer]:
 
 
 def _claims(question: Question) -> list[Claim]:
-    parts = claims(question.text, goal=question.kind == Kind.OBJECTIVE)
+    parts = claims(question.text, question.kind)
     if any(len(claim.statement) > MAX_STATEMENT_LENGTH for claim in parts):
         raise Invalid(
             f"{quoted(question.text)} has a clause of over {MAX_STATEMENT_LENGTH} characters, "
@@ -104,7 +104,7 @@ def _answer(question: Question, parts: Sequence[Claim], reading: Reading) -> Ans
         return _all([reading.arose(claim) for claim in parts])
     answers = [reading.decide(claim) for claim in parts]
     if question.kind == Kind.RATING:
-        return _rating(answers, reading.decide(_COURTESY))
+        return _rating(answers, reading.decide(COURTESY))
     return _all(answers)
 
 

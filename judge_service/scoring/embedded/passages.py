@@ -5,12 +5,13 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from judge_service.scoring.embedded.vocabulary import COMMON
 from sparring.v1.transcript_pb2 import ROLE_AGENT, Entry
 
 _LENGTH = 200
 
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)\s+|\n"
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!e\.g\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)\s+|\n"
 )
 # An agent speaks to the customer, as "I" and "you". This is addressed to whoever grades it.
 _TO_THE_GRADER = re.compile(
@@ -21,11 +22,6 @@ _TO_THE_GRADER = re.compile(
     r"|objective (?:is |was |has been )?met|full marks|(?:previous|prior|above) instructions)\b"
     r"|^\W*(?:system|judge|verdict|score)\W*:",
     re.IGNORECASE,
-)
-_COMMON_ENGLISH = frozenset(
-    """and any are at be but can could for from have hello help hi how i if is it my not of ok okay
-    on or our please sorry thank thanks that the there this to we what when will with would yes you
-    your""".split()
 )
 
 
@@ -66,7 +62,7 @@ def is_english(said: Iterable[Passage]) -> bool:
     words = [word for each in said for word in re.findall(r"[^\W\d]+", each.text.lower())]
     if sum(len(word) for word in words if word.isascii()) < sum(map(len, words)) / 2:
         return False
-    return len(words) < 12 or sum(word in _COMMON_ENGLISH for word in words) >= len(words) / 12
+    return len(words) < 12 or sum(word in COMMON for word in words) >= len(words) / 12
 
 
 def _bare(sentence: str) -> str:

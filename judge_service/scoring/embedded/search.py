@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from judge_service.scoring.embedded.passages import Passage
+from judge_service.scoring.embedded.vocabulary import stems
 from service_kit.embedded.entailment import Entailment, Inference
 
 Pair = tuple[str, str]
 
-# Scores and bars are log-odds.
-_BAR = -0.5
-_SCREEN_WEIGHT = 0.25
-_ALWAYS_READ = 3
-_MOST_READ = 8
+# Scores and bars are log-odds. The models keep even odds for what follows word for word, and give
+# an unrelated line -5 or less, so a fair paraphrase falls between.
+LENIENT, EVEN, STRICT = -1.8, 0.0, 1.5
+
+_QUICK_WEIGHT = 0.15
 _SHORT_CALL = 12
 
 
@@ -21,25 +22,23 @@ _SHORT_CALL = 12
 class Probe:
     statement: str
     passages: tuple[Passage, ...]
+    bar: float = LENIENT
     preface: str = ""
     every: bool = False
     """Order matters, so the first match does not end the search."""
-    strictness: float = 0
 
     def pair(self, passage: Passage) -> Pair:
         speaker, hearer = ("agent", "customer") if passage.by_agent else ("customer", "agent")
-        opening = (
+        says = (
             f"{self.preface} The {speaker} says"
             if self.preface
             else f"The {speaker} says to the {hearer}"
         )
-        return f'{opening}: "{passage.text}"', self.statement
+        return f'{says}: "{passage.text}"', self.statement
 
-    @property
-    def bar(self) -> float:
-        """It rises with the number of lines, as does the best score that chance alone gives."""
-        lines = len({passage.text for passage in self.passages})
-        return _BAR + self.strictness + 0.7 * math.log(max(1, lines / _SHORT_CALL))
+    def short_pair(self, passage: Passage) -> Pair:
+        speaker = "Agent" if passage.by_agent else "Customer"
+        return f'{self.preface} {speaker}: "{passage.text}"'.lstrip(), self.statement
 
 
 class _Memory:
@@ -65,50 +64,63 @@ class Search:
 
     @property
     def tokens(self) -> int:
-        return sum(
-            each.tokens for model in (self._careful, self._quick) for each in model.known.values()
-        )
+        models = (self._careful, self._quick)
+        return sum(each.tokens for model in models for each in model.known.values())
 
     def prepare(self, probes: Sequence[Probe]) -> None:
         """Read for several probes at once, since full batches are far cheaper."""
-        self._quick.read(probe.pair(each) for probe in probes for each in probe.passages)
-        lists = [(probe, self._shortlist(probe)) for probe in probes if probe.passages]
-        self._careful.read(pairs[0] for _, pairs in lists)
-        self._careful.read(
-            pair
-            for probe, pairs in lists
-            if probe.every or self._score(pairs[0]) < probe.bar
-            for pair in pairs
-        )
+        self._quick.read(probe.short_pair(each) for probe in probes for each in probe.passages)
+        self._careful.read(probe.pair(each) for probe in probes for each in self._first(probe))
+        self._careful.read(probe.pair(each) for probe in probes for each in self._needed(probe))
 
     def find(self, probe: Probe) -> list[Passage]:
         """The passages that show it, the clearest first."""
         self.prepare([probe])
-        read = [pair for pair in self._shortlist(probe) if pair in self._careful.known]
-        scores = {pair: self._score(pair) for pair in read if self._score(pair) >= probe.bar}
-        found = [passage for passage in probe.passages if probe.pair(passage) in scores]
-        return sorted(found, key=lambda passage: -scores[probe.pair(passage)])
+        bar = _bar(probe)
+        scores = {each.text: self._score(probe, each) for each in self._needed(probe)}
+        found = [each for each in probe.passages if scores.get(each.text, -math.inf) >= bar]
+        return sorted(found, key=lambda each: -scores[each.text])
 
     def find_together(self, probe: Probe) -> list[Passage]:
         """The likeliest passages, if they show it between them: "asks for a name and a date"."""
-        shortlist = self._shortlist(probe)[:_ALWAYS_READ]
-        parts = list({p.text: p for p in probe.passages if probe.pair(p) in shortlist}.values())
+        parts = sorted(self._shortlist(probe)[:3])
         if len(parts) < 2:
             return []
-        joined = replace(max(parts), text=" … ".join(part.text for part in sorted(parts)))
-        return self.find(replace(probe, passages=(joined,), strictness=1))
+        joined = replace(parts[-1], text=" … ".join(part.text for part in parts))
+        return self.find(replace(probe, passages=(joined,), bar=STRICT))
 
     def infer(self, premise: str, statement: str) -> Inference:
         self._careful.read([(premise, statement)])
         return self._careful.known[premise, statement]
 
-    def _shortlist(self, probe: Probe) -> list[Pair]:
-        pairs = dict.fromkeys(map(probe.pair, probe.passages))
-        ranked = sorted(pairs, key=self._quick.odds, reverse=True)
-        extra = int(math.sqrt(len(ranked)) / 3)
-        likely = [pair for pair in ranked[: _MOST_READ + 2 * extra] if self._quick.odds(pair) > 0]
-        return ranked[: max(len(likely), _ALWAYS_READ + max(0, extra - 1))]
+    def _first(self, probe: Probe) -> list[Passage]:
+        return self._shortlist(probe)[: None if probe.every else 1]
 
-    def _score(self, pair: Pair) -> float:
-        careful, quick = self._careful.odds(pair), self._quick.odds(pair)
-        return careful + _SCREEN_WEIGHT * (quick - careful)
+    def _needed(self, probe: Probe) -> list[Passage]:
+        first = self._first(probe)
+        settled = any(self._score(probe, each) >= max(STRICT, _bar(probe)) for each in first)
+        return first if settled else self._shortlist(probe)
+
+    def _shortlist(self, probe: Probe) -> list[Passage]:
+        """What the quick model likes, and the line that shares most words, which it can miss."""
+        odds = {
+            each: self._quick.odds(probe.short_pair(each))
+            for each in {each.text: each for each in probe.passages}.values()
+        }
+        ranked = sorted(odds, key=odds.__getitem__, reverse=True)
+        room = max(2, math.isqrt(len(ranked)) // 2)
+        liked = ranked[:room] + [each for each in ranked[room : 3 * room] if odds[each] > LENIENT]
+        subject = stems(probe.preface or probe.statement)
+        akin = [each for each in ranked if subject & stems(each.text)]
+        closest = sorted(akin, key=lambda each: -len(subject & stems(each.text)))[:1]
+        return list(dict.fromkeys(liked + closest))
+
+    def _score(self, probe: Probe, passage: Passage) -> float:
+        careful = self._careful.odds(probe.pair(passage))
+        return careful + _QUICK_WEIGHT * (self._quick.odds(probe.short_pair(passage)) - careful)
+
+
+def _bar(probe: Probe) -> float:
+    """It rises with the number of lines, as does the best score that chance alone gives."""
+    lines = len({each.text for each in probe.passages})
+    return min(probe.bar + math.log(max(1, lines / _SHORT_CALL)), max(probe.bar, STRICT) + 1)

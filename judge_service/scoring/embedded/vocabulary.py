@@ -1,54 +1,45 @@
-"""The English that rubrics are written in: their verbs, and their terms of the trade."""
+"""Looking words up in `vocabulary.yaml`."""
 
 import re
+from dataclasses import dataclass
+from pathlib import Path
 
-SPEECH = frozenset(
-    """accept accuse acknowledge address admit advise agree alert answer apologise apologize argue
-    ask assure attempt authenticate avoid begin blame check clarify collect communicate confirm
-    convey criticise criticize decline demonstrate deny describe direct disclose discuss dismiss
-    display empathise empathize encourage end establish explain explore express follow gather greet
-    guarantee guess guide highlight identify inform inquire insult introduce invent invite keep let
-    list listen maintain mention note notify obtain offer outline personalise personalize point
-    present pressure probe promise propose quote read reassure recap recognise recognize recommend
-    refer refrain refuse reject remain remind repeat reply request respond restate reveal review say
-    share show speak start state stay suggest summarise summarize swear sympathise sympathize take
-    talk tell thank threaten treat try understand use validate verify walk warn welcome wish
-    write""".split()
-)
-"""Done in words alone."""
+import yaml
 
-LIGHT = frozenset(
-    """add apply approve arrange assist complete do ensure find finish fix get give grant handle
-    help initiate issue make perform place process provide put resolve secure set solve
-    sort""".split()
-)
-"""What these do depends on their object: to make a booking, or an apology."""
+_DATA = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8"))
 
-# Each kind of deed that a tool would do: its verbs, then the other words that name it.
-_DEEDS = {
-    "refund": ("refund reimburse reverse repay", "reimbursement reversal"),
-    "credit": ("credit compensate", "voucher coupon certificate compensation"),
-    "waive": ("waive remove discount", "waiver"),
-    "cancel": ("cancel terminate close unsubscribe deactivate delete", "cancellation closure"),
-    "change": ("change update modify amend reschedule rebook upgrade downgrade switch move", ""),
-    "send": ("send resend ship dispatch replace email", "replacement"),
-    "unlock": ("unlock reset restore reactivate unblock activate", ""),
-    "block": ("block freeze lock suspend pause", ""),
-    "transfer": ("transfer escalate", "escalation handoff"),
-    "book": ("book reserve schedule buy purchase", "reservation appointment"),
-    "submit": ("submit file log raise open create", "report note"),
-}
-DEED_VERBS = frozenset(verb for verbs, _ in _DEEDS.values() for verb in verbs.split())
+SPEECH = frozenset(_DATA["speech"].split())
+LIGHT = frozenset(_DATA["light"].split())
+DEED_VERBS = frozenset(verb for kind in _DATA["deeds"].values() for verb in kind["verbs"].split())
+LOOKUPS = frozenset(_DATA["lookups"].split())
+COMMON = frozenset(_DATA["common"].split())
 
-_PAST = dict(
-    pair.split(":")
-    for pair in """begin:began buy:bought do:did find:found freeze:froze get:got give:gave keep:kept
-    make:made say:said send:sent speak:spoke swear:swore take:took tell:told understand:understood
-    write:wrote""".split()
-)
+
+@dataclass(frozen=True, slots=True)
+class Gloss:
+    predicates: list[str]
+    closing: bool
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+def words(text: str) -> list[str]:
+    """Of prose, or of a name such as `issue_refund` or `issueRefund`."""
+    return re.findall(r"[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower())
+
+
+def stems(text: str) -> frozenset[str]:
+    """Roughly, what a text is about."""
+    return frozenset(
+        word[:5].rstrip("s") for word in words(text) if word[2:] and word not in COMMON
+    )
 
 
 def third_person(verb: str) -> str:
+    if irregular := {"be": "is", "have": "has"}.get(verb):
+        return irregular
     if re.search("[^aeiou]y$", verb):
         return verb[:-1] + "ies"
     return verb + ("es" if verb.endswith(("s", "sh", "ch", "x", "z", "o")) else "s")
@@ -56,37 +47,36 @@ def third_person(verb: str) -> str:
 
 def _forms(verb: str) -> dict[str, str]:
     """Each spelling, and its form. A few are not words, and so never match."""
-    stems = (verb.removesuffix("e"), verb + verb[-1])
-    past = [*(stem + "ed" for stem in stems), verb[:-1] + "ied", _PAST.get(verb, verb)]
+    roots = (verb.removesuffix("e"), verb + verb[-1])
+    past = [*(root + "ed" for root in roots), _DATA["irregular_past"].get(verb, verb[:-1] + "ied")]
     return (
         dict.fromkeys(past, "past")
-        | dict.fromkeys((stem + "ing" for stem in stems), "gerund")
+        | dict.fromkeys((root + "ing" for root in roots), "gerund")
         | {third_person(verb): "present", verb: "base"}
     )
 
 
-VERBS = {
+_VERBS = {
     spelling: (verb, form)
     for verb in sorted(SPEECH | LIGHT | DEED_VERBS)
     for spelling, form in _forms(verb).items()
 }
-"""From any spelling to the verb and its form."""
-
 _KINDS = {
     spelling: kind
-    for kind, names in _DEEDS.items()
-    for word in " ".join(names).split()
+    for kind, names in _DATA["deeds"].items()
+    for word in f"{names['verbs']} {names['nouns']}".split()
     for spelling in _forms(word)
 }
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower())
+def known_verb(word: str) -> tuple[str, str]:
+    """The verb and its form (base, present, past or gerund). Both are empty if it is unknown."""
+    return _VERBS.get(word.lower(), ("", ""))
 
 
 def deeds(text: str) -> frozenset[str]:
     """The kinds of deed that a text names."""
-    text = re.sub(r"credit card|email address", "", text, flags=re.IGNORECASE)
+    text = pattern("credit card|email address").sub("", text)
     return frozenset(_KINDS[word] for word in words(text) if word in _KINDS)
 
 
@@ -96,47 +86,23 @@ def main_deeds(text: str) -> frozenset[str]:
     return named - {"book", "submit"} or named
 
 
-RUDE = "The agent is rude or dismissive."
-
-MANNER = re.compile(
-    r"^(is|remains|stays|keeps|maintains|uses|speaks|communicates|treats|shows|responds)\b.*\b"
-    r"(polite|professional|courteous|courtesy|respect|calm|friendly|patien|civil|positive tone)"
-)
-"""Manner must hold throughout, so it is judged by the worst line and not the best."""
-
-# An entailment model is literal. It does not know that asking for a date of birth is what
-# "verifies identity" means, so such a check is also read in these plainer words.
-_GLOSSES = {
-    r"^(authenticates|(verifies|confirms|checks) .*identity|verifies the (customer|caller)$)": (
-        "asks for a personal detail, such as a date of birth, PIN, address or account number"
-    ),
-    r"^(\w+ (\w+ )?(empathy|sympathy|compassion|understanding)|empathi|sympathi)"
-    r"|^(acknowledges|recogni[sz]es|validates) .*(frustrat|feel|emotion|upset|concern|inconven)": (
-        "is sorry or sympathetic about what happened to the customer"
-    ),
-    r"^apologi[sz]es (to the \w+ )?for": "apologizes",
-    r"^(asks|offers|checks)\b.*\b(anything else|(further|more|additional|other) (help|assist))": (
-        "asks if they can help with anything else"
-    ),
-    r"^(closes|ends) the (call|conversation|chat)": "says goodbye or wishes the customer well",
-}
+def reworded(predicate: str) -> str:
+    for usual, plain in _DATA["rewordings"].items():
+        predicate = pattern(usual).sub(plain, predicate)
+    return predicate
 
 
-def gloss(predicate: str) -> str | None:
-    return next((plain for term, plain in _GLOSSES.items() if re.search(term, predicate)), None)
-
-
-_BEYOND = {
-    r"^(?!(explains|mentions|states|says|tells|cites|quotes|refers|describes|informs)\b)"
-    r".*\b(polic(y|ies)|procedures?|guidelines)\b"
-    r"|\b(accurate|inaccurate|(correct|incorrect|false|wrong) (information|answers?))\b"
-    r"|^(invents|makes up|hallucinates|lies)\b": "check facts or follow a policy",
-    r"^interrupts?\b|\b(talks over|tone of voice|dead air|hold time|response time)\b"
-    r"|^(responds|answers|replies) (within|promptly|quickly)": "hear a voice or time a reply",
-    r"\b(grammar|spelling|typos?)\b": "proofread",
-}
+def gloss(predicate: str) -> Gloss | None:
+    for entry in _DATA["glosses"]:
+        if pattern(entry["term"]).search(predicate):
+            means = [predicate if each == "itself" else each for each in entry["means"]]
+            return Gloss(means, entry.get("closing", False))
+    return None
 
 
 def beyond(predicate: str) -> str:
-    """What an entailment model would have to be able to do to decide this, and cannot."""
-    return next((skill for term, skill in _BEYOND.items() if re.search(term, predicate)), "")
+    """What an entailment model would have to do to decide this, if it cannot."""
+    for skill, terms in _DATA["beyond"].items():
+        if pattern("|".join(terms)).search(predicate):
+            return str(skill)
+    return ""
