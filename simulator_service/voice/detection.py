@@ -19,8 +19,11 @@ _CONTEXT = 64
 _STEP = 128
 _STEPS_PER_WINDOW = _WINDOW // _STEP
 _BEGINS_AT, _GOES_ON_AT = 0.5, 0.35
-# In windows of 32 ms: what is too short to be a word, and how late the model may notice an edge.
-_SHORTEST, _MARGIN = 3, 5
+# These are in windows of 32 ms.
+_SHORTEST_WORD = 3
+_LONGEST_GAP = 10
+# After a long silence, the model may miss the whole of a first word.
+_LOOK_BACK = 30
 
 
 class Silero:
@@ -52,7 +55,7 @@ class Detector:
         self._levels = array("f")
         self._windows = 0
         self._first: int | None = None
-        self._last = 0
+        self._last = self._free_from = 0
 
     @property
     def position(self) -> float:
@@ -61,7 +64,7 @@ class Detector:
     @property
     def speaking(self) -> Span | None:
         """The speech that is under way, roughly."""
-        if self._first is None or self._last - self._first < _SHORTEST:
+        if self._first is None or self._last - self._first < _SHORTEST_WORD:
             return None
         return Span(*(_seconds(each * _STEPS_PER_WINDOW) for each in (self._first, self._last)))
 
@@ -84,17 +87,23 @@ class Detector:
             if chance >= (_BEGINS_AT if self._first is None else _GOES_ON_AT):
                 self._first = self._windows - 1 if self._first is None else self._first
                 self._last = self._windows
-            elif self._first is not None and self._windows - self._last > 2 * _MARGIN:
+            elif self._first is not None and self._windows - self._last > _LONGEST_GAP:
                 if self.speaking:
                     self.speech.append(self._edges(self._first, self._last))
                 self._first = None
 
     def _edges(self, first: int, last: int) -> Span:
-        offset = max(0, first - _MARGIN) * _STEPS_PER_WINDOW
-        levels = np.array(self._levels[offset : (last + _MARGIN) * _STEPS_PER_WINDOW])
-        above_noise = min(3 * levels.min(), levels.max() / 2)
-        loud = offset + np.flatnonzero(levels >= max(FAINT * levels.max(), above_noise))
-        return Span(_seconds(int(loud[0])), _seconds(int(loud[-1]) + 1))
+        """Stretch what the model found over all the sound that is joined to it."""
+        gap = _LONGEST_GAP * _STEPS_PER_WINDOW
+        offset = max(self._free_from, (first - _LOOK_BACK) * _STEPS_PER_WINDOW)
+        levels = np.array(self._levels[offset : last * _STEPS_PER_WINDOW + gap])
+        peak = levels[max(0, first * _STEPS_PER_WINDOW - offset) :].max()
+        above_noise = min(2 * np.median(levels[-gap // 2 :]), peak / 2)
+        loud = offset + np.flatnonzero(levels >= max(FAINT * peak, above_noise))
+        runs = np.split(loud, np.flatnonzero(np.diff(loud) > gap) + 1)
+        start = next(run[0] for run in runs if run[-1] >= first * _STEPS_PER_WINDOW)
+        self._free_from = int(loud[-1]) + 1
+        return Span(_seconds(int(start)), _seconds(self._free_from))
 
 
 def _seconds(steps: int) -> float:

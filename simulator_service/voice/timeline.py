@@ -113,7 +113,9 @@ class Timeline:
         return CUT_OFF if cleared or self._yielded(span) else ""
 
     def _delay(self, line: Span, answer: Span) -> float | None:
-        wait = Span(*sorted([line.end, answer.start]))
+        first, last = sorted([line.end, answer.start])
+        # Audio that arrived during a stall is dated to about its beginning.
+        wait = Span(first, last + _TOLERABLE_STALL)
         if any(stall.seconds > _TOLERABLE_STALL and stall.shared(wait) for stall in self.stalls):
             return None
         return round(answer.start - line.end, 3)

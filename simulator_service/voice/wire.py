@@ -91,8 +91,8 @@ class Wire:
         with suppress(ConnectionError):
             while True:
                 now = self.now
-                if now - ticked > 2 * FRAME:
-                    self._timeline.stalls.append(Span(ticked + FRAME, now))
+                if (stall := Span(self._awake + 2 * FRAME, now)).seconds > FRAME:
+                    self._timeline.stalls.append(stall)
                 # One tick behind, to give the reader its turn after a stall.
                 self._awake, ticked = ticked, now
                 while (sent + 1) * FRAME <= now:

@@ -149,7 +149,7 @@ def test_the_command_line_scores_a_recording_by_the_channel_it_is_told(stack, re
         assert json.loads(done.stdout or "{}").get("overallScore") == total, done.stderr
 
 
-def test_a_socket_that_is_silent_or_drops_ends_the_run_with_the_reason(http):
+def test_a_socket_that_is_silent_or_drops_ends_the_run_with_the_reason(stack, http):
     async def silent(peer):
         await peer.line_ends()
 
@@ -168,6 +168,9 @@ def test_a_socket_that_is_silent_or_drops_ends_the_run_with_the_reason(http):
         assert failed["hasAudio"]
         assert "score" not in failed
         assert http.post(f"/api/v1/runs/{failed['id']}:score", json={}).is_client_error
+        (kept,) = (stack.home / "recordings" / failed["id"]).iterdir()
+        http.delete(f"/api/v1/runs/{failed['id']}").raise_for_status()
+        assert not kept.exists()
 
 
 def test_a_socket_must_be_on_the_workspaces_allow_list(stack):

@@ -80,6 +80,14 @@ def test_a_frame_that_is_a_little_late_leaves_no_click_but_a_word_after_silence_
     assert track.add(tone(1), 1.03).start == 1.03
 
 
+def test_a_first_word_that_the_model_misses_is_kept_and_an_earlier_click_is_not():
+    faint = tone(0.4) // 10
+    sound = [silence(1), faint[:200], silence(0.4), faint, silence(0.1), tone(0.5), silence(1)]
+    detector = Detector(16_000, by_loudness)
+    detector.feed(np.concatenate(sound))
+    assert detector.speech == [pytest.approx((1.41, 2.41), abs=0.02)]
+
+
 @given(st.floats(0, 2), st.sampled_from([8000, 11_025, 16_000, 48_000]), st.integers(100, 9000))
 def test_the_edges_of_speech_are_found_at_any_rate_however_it_is_fed(start, rate, size):
     sound = np.concatenate([silence(start, rate), tone(0.5, rate=rate), silence(0.8, rate)])
