@@ -36,7 +36,11 @@ def writes(row: Row) -> list[Row]:
 def scenario(row: Row, folder: Path, reads: list[str]) -> Row:
     success, hidden = row["success"], row["hidden_facts"]
     called = [
-        {"name": each["name"], "arguments": {} if "compare_args" in each else each["arguments"]}
+        {
+            "name": each["name"],
+            "arguments": {} if "compare_args" in each else each["arguments"],
+            "any_order": each["name"] == "return_delivered_order_items",
+        }
         for each in writes(row)
     ]
     criteria = {

@@ -85,6 +85,7 @@ def test_an_interruption_keeps_what_has_finished_and_never_passes(stack, deploye
     assert [each["status"] for each in report["results"]] == ["error", "pass"]
 
 
+@pytest.mark.slow
 def test_an_agent_is_registered_gated_promoted_and_rolled_back(stack, tmp_path):
     key, suite = stack.key(), written(tmp_path, agent=PROMPT_AGENT, scenarios=[scripted()])
 

@@ -129,7 +129,8 @@ def test_one_refusal_in_a_quiet_hour_is_forgotten(run):
 def test_an_outage_fails_a_batch_soon_and_is_then_recovered_from(run, retry_after):
     provider = Provider(0, retry_after, most=100)
     assert not any(run(provider.batch(1000)))
-    assert provider.arrivals[-1] - provider.arrivals[0] <= 125
+    # A minute for the queue, and then the last caller's own attempts.
+    assert provider.arrivals[-1] - provider.arrivals[0] <= 60 + 6 * min(retry_after or 1, 30)
     assert len(provider.arrivals) < 500
     provider.capacity = 100
     assert all(run(provider.batch(20)))
