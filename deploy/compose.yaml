@@ -34,6 +34,7 @@ x-simulator: &simulator
     ANTHROPIC_API_KEY: ${SIMULATOR_ANTHROPIC_API_KEY:-}
     JUDGE_API_BASE_URL: grpc://judge:50052
     JUDGE_API_TOKEN: ${JUDGE_API_TOKEN:-}
+    SPARRING_AGENT_HOSTS: ${SPARRING_AGENT_HOSTS:-}
   # Both simulators must see the same recordings.
   volumes: ["home:/var/lib/sparring"]
 
@@ -55,6 +56,7 @@ services:
 
   postgres:
     image: postgres:17
+    command: [postgres, -c, max_connections=200]
     restart: unless-stopped
     environment:
       POSTGRES_USER: sparring

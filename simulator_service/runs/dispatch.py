@@ -43,6 +43,7 @@ class Dispatcher:
         self._loop = asyncio.get_running_loop()
         self._woken = asyncio.Event()
         self._chores: list[asyncio.Task[None]] = []
+        self._vitals: list[asyncio.Task[None]] = []  # These go on while the replica drains.
         self._queue: Queue | None = None
         self._launching = asyncio.Lock()
         self._own: dict[Attempt, asyncio.Task[None]] = {}
@@ -60,18 +61,19 @@ class Dispatcher:
     async def start(self) -> None:
         if not self._chores:
             await self._replica.beat()
-        if self._chores:
+        if self._chores:  # Another call may have got here during that beat.
             return
-        chores = [
-            _repeat(self._replica.beat, self._period),
-            _repeat(self._worker.stop_superseded, _CANCEL_POLL_SECONDS),
+        self._vitals = [
+            _keep(self._replica.beat, self._period),
+            _keep(self._worker.stop_superseded, _CANCEL_POLL_SECONDS),
         ]
         if self._settings.transient:
-            chores.append(_repeat(self._play_owed, self._period, self._woken))
+            self._chores = [_keep(self._play_owed, self._period, self._woken)]
         else:
-            chores.append(_repeat(self._queue_owed, self._period, self._woken))
-            chores.append(_repeat(self._take_over, self._period))
-        self._chores = [asyncio.create_task(chore, context=Context()) for chore in chores]
+            self._chores = [
+                _keep(self._queue_owed, self._period, self._woken),
+                _keep(self._take_over, self._period),
+            ]
 
     async def close(self) -> None:
         if not self._chores:
@@ -81,14 +83,13 @@ class Dispatcher:
                 await self._play_owed()
             await asyncio.gather(*self._own.values(), return_exceptions=True)
         async with self._launching:
-            beating, self._chores = self._chores[:2], self._chores[2:]
             for chore in self._chores:
                 chore.cancel()
             if self._queue:
                 grace = math.ceil(self._settings.shutdown_seconds) if self._worker.is_busy else 0
                 await asyncio.to_thread(self._queue.close, grace)
         await self._worker.close()
-        for chore in beating:
+        for chore in self._vitals:
             chore.cancel()
         with suppress(Unavailable):
             await self._replica.leave()
@@ -104,14 +105,16 @@ class Dispatcher:
                 self._own[attempt] = asyncio.create_task(play(attempt))
 
     async def _queue_owed(self) -> None:
-        queue = await self._launched()
         owed = await self._store.owed()
         mine = {attempt: where for attempt, where, replica in owed if replica == self._replica.id}
         if mine:
-            await asyncio.to_thread(lambda: [queue.put(*each) for each in mine.items()])
+            queue = await self._launched()
+            await asyncio.to_thread(queue.put, mine)
             await self._store.mark_queued(mine)
 
     async def _take_over(self) -> None:
+        if not (self._queue or await self._store.has_work()):
+            return  # A service that plays no runs never pays for DBOS.
         queue = await self._launched()
         # A replica beats before it takes on anything, so the living must be read last.
         taken = await asyncio.to_thread(queue.taken)
@@ -138,17 +141,23 @@ class Dispatcher:
         return lambda attempt: asyncio.run_coroutine_threadsafe(work(attempt), self._loop).result()
 
 
-async def _repeat(
+def _keep(
     chore: Callable[[], Awaitable[None]], seconds: float, sooner: asyncio.Event | None = None
-) -> None:
-    sooner = sooner or asyncio.Event()
-    while True:
-        sooner.clear()
-        try:
-            await chore()
-        except Unavailable:
-            log.warning("runs wait for the database")
-        except Exception:
-            log.exception("a background chore failed, and will be tried again")
-        with suppress(TimeoutError):
-            await asyncio.wait_for(sooner.wait(), seconds)
+) -> asyncio.Task[None]:
+    """Do a chore every so often, outside whatever call is being served."""
+    due = sooner or asyncio.Event()
+
+    async def repeat() -> None:
+        while True:
+            due.clear()
+            try:
+                await chore()
+            except Unavailable:
+                log.warning("runs wait for the database")
+            except Exception:
+                log.exception("a background chore failed, and will be tried again")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await due.wait()
+
+    return asyncio.create_task(repeat(), context=Context())

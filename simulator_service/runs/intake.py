@@ -72,10 +72,10 @@ class Intake:
 
     async def _earlier(self, key: str, digest: str) -> str:
         query = sa.select(runs.c.id, runs.c.request_digest).where(runs.c.request_key == key)
-        for run_id, its_digest in await self._store.select(query):
-            if its_digest != digest:
+        for row in await self._store.select(query):
+            if row.request_digest != digest:
                 raise Conflict("This request_id was already used, for a different run.")
-            return str(run_id)
+            return str(row.id)
         return ""
 
 

@@ -73,6 +73,8 @@ class Lineup:
         registered, asked = enum_name(AgentKind, agent.kind), enum_name(TargetKind, run.target_kind)
         if registered != asked:
             raise Invalid.field("target_kind", f"is {asked}, but this agent is a {registered}")
+        if run.agent_model:  # It must be on the operator's list, even for an endpoint.
+            self._casting.improviser(run.agent_model, "agent_model")
         if run.mode != RUN_MODE_VOICE:
             return self._player(record, version.spec).shows_calls is not False
         if agent.kind == AGENT_KIND_WORKFLOW:

@@ -5,7 +5,7 @@ DBOS takes over a second to import and its calls block, so all of this is used f
 
 import logging
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 
 import sqlalchemy as sa
@@ -60,10 +60,11 @@ class Queue:
             self.close()
             raise
 
-    def put(self, attempt: Attempt, workspace: str) -> None:
+    def put(self, workspaces: Mapping[Attempt, str]) -> None:
         """Putting one attempt twice queues it once."""
-        with SetWorkflowID(_name(attempt)), SetEnqueueOptions(queue_partition_key=workspace):
-            DBOS.enqueue_workflow(_QUEUE, self._play, *attempt)
+        for attempt, workspace in workspaces.items():
+            with SetWorkflowID(_name(attempt)), SetEnqueueOptions(queue_partition_key=workspace):
+                DBOS.enqueue_workflow(_QUEUE, self._play, *attempt)
         DBOS.wake_queue(_QUEUE)
 
     def taken(self) -> dict[Attempt, str | None]:

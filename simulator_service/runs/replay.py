@@ -67,7 +67,7 @@ class Replay:
         calls = map(tool_call, reply.tool_uses)
         written = [
             Entry(role=ROLE_AGENT, content=reply.text, tool_calls=calls),
-            *(Entry(role=ROLE_AGENT, content=block.get("thinking")) for block in reply.blocks),
+            *(Entry(role=ROLE_AGENT, content=block.get("thinking", "")) for block in reply.blocks),
         ]
         if (masked := self._redact([heard, *written])[1:]) == written:
             return reply

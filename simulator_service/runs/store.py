@@ -111,7 +111,8 @@ class RunStore:
                 if record.run.status not in UNFINISHED:
                     return
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), _POLL_SECONDS)
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await changed.wait()
 
     async def select(self, query: sa.Select[Any]) -> list[sa.Row[Any]]:
         return await self.database.read(lambda connection: list(connection.execute(query)))
@@ -119,7 +120,7 @@ class RunStore:
     async def current(self, attempts: Collection[Attempt]) -> set[Attempt]:
         """Those that may go on."""
         rows = await self.select(sa.select(runs.c.id, runs.c.attempt).where(_current(attempts)))
-        return {Attempt(*row) for row in rows}
+        return {Attempt(row.id, row.attempt) for row in rows}
 
     async def has_work(self) -> bool:
         return bool(await self.select(sa.select(runs.c.id).where(runs.c.owed_by >= "").limit(1)))

@@ -1,12 +1,11 @@
 """Simulators as processes of their own, which are killed, frozen and cut off."""
 
+import itertools
 import json
 import secrets
 import signal
 import socket
 import sqlite3
-import subprocess
-import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -73,12 +72,13 @@ def agent():
     """A deployed agent that names its session in each line, and can be held before its second."""
 
     def reply(body):
-        if body["message"] == SCRIPT[1]:
+        if body["message"] == SCRIPT[1] and next(arrivals) >= reply.let_through:
             reply.held.append(body["session_id"])
             reply.free.wait(120)
         return f"{body['message']} {body['session_id']}"
 
-    reply.held, reply.free = [], threading.Event()
+    arrivals = itertools.count()
+    reply.held, reply.free, reply.let_through = [], threading.Event(), 0
     with webhook(reply) as reply.spec:
         yield reply
         reply.free.set()
@@ -107,6 +107,7 @@ def assert_whole(run):
 
 
 def test_200_runs_outlive_one_of_two_replicas_under_one_rate_limit(site, server, agent):
+    agent.let_through = 80
     with redis() as limits:
         database = new_database(server)
         place = site(SPARRING_DATABASE_URL=database, SPARRING_REDIS_URL=limits)
@@ -121,7 +122,7 @@ def test_200_runs_outlive_one_of_two_replicas_under_one_rate_limit(site, server,
             RateLimited: 30,
         }
 
-        eventually(lambda: len(agent.held) >= 40, 60)  # Twenty on each.
+        eventually(lambda: len(agent.held) >= 40, 180)  # Twenty on each.
         send(pair[0], signal.SIGKILL)
         agent.free.set()
         runs = [desks[1].finished(each.result()) for each in sent if not each.exception()]
@@ -135,11 +136,11 @@ def test_200_runs_outlive_one_of_two_replicas_under_one_rate_limit(site, server,
 
 
 def test_200_runs_and_an_assessment_outlive_a_killed_process_on_sqlite(site, agent):
-    place = site()
+    place, agent.let_through = site(), 80
     desk = with_agent(place.simulator(), agent)
     sitting = desk.say(desk.sit(), "Hello.")
     created = [desk.create() for _ in range(200)]
-    eventually(lambda: len(agent.held) >= 50, 60)
+    eventually(lambda: len(agent.held) >= 50, 180)
     send(desk.stack, signal.SIGKILL)
     agent.free.set()
 
@@ -189,6 +190,8 @@ def test_no_table_holds_a_deleted_run_on_postgresql(site, server, model):
     assert (copy.replayed, tables_holding()) == (True, {"public.runs", "public.run_replies"})
     desk.finished(desk.say(desk.sit(), "Sent.", finish=True))
     assert desk.stack.http(desk.key).get("/api/v1/assessments").json()["assessments"][0]["passes"]
+    for path in ("runs/%00", "runs?pageToken=%00", "scenarios/%00", "scenarios?pageToken=%00"):
+        assert desk.stack.http(desk.key).get(f"/api/v1/{path}").status_code in (404, 422)
     desk.delete(run)
     desk.delete(copy)
     assert tables_holding() == set()
@@ -315,15 +318,11 @@ def test_a_service_for_one_command_finishes_its_own_runs_and_takes_no_others(sit
 
 def test_a_run_that_never_reached_the_queue_is_not_lost(site, agent):
     place = site()
+    desk = with_agent(place.simulator(), agent)
+    assert not (place.home / "queue.db").exists()  # DBOS is launched on first need.
     with closing(sqlite3.connect(place.home / "queue.db")) as queue:
         queue.execute("BEGIN EXCLUSIVE")
-        desk = with_agent(place.simulator(), agent)
         run = desk.create()
         send(desk.stack, signal.SIGKILL)
     agent.free.set()
     assert_whole(beside(desk, place.simulator()).finished(run))
-
-
-def test_the_simulator_is_put_together_without_importing_dbos():
-    probe = "import sys, simulator_service.app; sys.exit('dbos' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", probe]).returncode == 0

@@ -58,6 +58,7 @@ def test_what_could_not_be_played_is_refused_before_any_spend(desk, model):
         ({"tts_provider": "piper"}, Invalid, "only to a voice run"),
         ({"mode": "voice"}, Invalid, "needs an audio socket"),
         ({"mode": "voice", "target_id": "pipeline", "target_kind": "workflow"}, Invalid, "not a w"),
+        ({"target_id": "hook", "agent_model": "gpt-0"}, Invalid, "agent_model: must be one of"),
         (phone, Invalid, "only by voice"),
         ({"target_id": "hook", "agent_prompt": "Be brief."}, Invalid, "agent_prompt: cannot be"),
     ]:

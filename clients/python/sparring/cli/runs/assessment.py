@@ -105,7 +105,7 @@ def _assessment(scenario: str, person: str) -> rpc.CreateRunRequest:
 def _turn(stub: RunServiceStub, screen: Console, run: Run) -> Run:
     if run.customer_ended:
         note("The customer is done. Say a last word, or /done.")
-    line, seen = read_line(screen, may_leave=True), len(run.transcript)
+    line, seen = read_line(screen, may_leave=True) or "", len(run.transcript)
     turn = rpc.SendRunTurnRequest(id=run.id, content=line, finish=not line, entries_seen=seen)
     try:
         run = persistently(partial(stub.SendRunTurn, turn))
