@@ -24,6 +24,7 @@ function askForKey(problem, retry) {
 
 async function enter(key) {
   await session.signIn(key);
+  close();
   studio = shell(leave);
   fill(app, studio.element);
   studio.show();

@@ -51,7 +51,9 @@ export function shell(leave) {
     const kept = `Your practice and drafts stay in this browser, and show only when ${caller.name} signs in. On a shared computer, erase them.`;
     const choice = await ask("Sign out?", kept, { [ERASE]: "danger", "Sign out": "primary" });
     if (choice === ERASE) own().clear();
-    if (choice) leave();
+    if (!choice) return;
+    history.replaceState(null, "", location.pathname);
+    leave();
   }
 
   const element = h(

@@ -3,7 +3,7 @@
 import { href } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, day, percent, points } from "../core/format.js";
+import { count, day, points } from "../core/format.js";
 import { legend, lineChart } from "../ui/chart.js";
 import { facts } from "../ui/controls.js";
 import { choiceField, named, selectField } from "../ui/fields.js";
@@ -85,7 +85,7 @@ function measures(team, one, agent) {
 }
 
 const mean = (tally) => (tally.mean === undefined ? "–" : points(tally.mean));
-const passRate = ({ calls, passed }) => (calls ? percent(passed / calls) : "–");
+const passRate = ({ calls, passed }) => (calls ? `${points((100 * passed) / calls)}%` : "–");
 
 /** `team` is the same measure for everyone, when `measure` is one agent's. */
 function trend(measure, agent, team) {

@@ -16,7 +16,7 @@ export const moment = (time) =>
 
 /** A calendar date such as 2027-01-04, which is the same day in every time zone. */
 export const day = (date) =>
-  new Date(date).toLocaleDateString(undefined, { day: "numeric", month: "short", timeZone: "UTC" });
+  new Date(date).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
 
 export const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;

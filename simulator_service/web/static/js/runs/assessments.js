@@ -5,15 +5,19 @@ import { get, getFile } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { download } from "../core/files.js";
 import { count, moment } from "../core/format.js";
-import { may } from "../core/session.js";
+import { caller, may } from "../core/session.js";
 import { button, facts, linkButton } from "../ui/controls.js";
 import { empty, problemArea } from "../ui/notices.js";
-import { page } from "../ui/page.js";
+import { page, section } from "../ui/page.js";
 import { table } from "../ui/table.js";
-import { standing } from "./status.js";
+import { awaitsMe, standing } from "./status.js";
 
 export async function assessments({ signal }) {
-  const rows = (await get("assessments", { signal })).assessments;
+  const [{ assessments: rows }, { runs }] = await Promise.all([
+    get("assessments", { signal }),
+    get("runs", { query: { status: "running", targetId: caller.name }, signal }),
+  ]);
+  const open = runs.filter(awaitsMe);
   const isManager = may("runs:manage");
   const problems = problemArea();
   const exportCsv = problems.guard(async () =>
@@ -35,6 +39,7 @@ export async function assessments({ signal }) {
       ],
     },
     problems.element,
+    open.length > 0 && section("Waiting for you", h("ul.rows", open.map(waitingRow))),
     rows.length
       ? (isManager ? byPerson : mine)(rows)
       : empty(
@@ -44,6 +49,16 @@ export async function assessments({ signal }) {
         ),
   );
 }
+
+const waitingRow = ({ id, scenarioTitle, createdBy, createTime }) =>
+  h(
+    "li",
+    h(
+      "div",
+      h("a.cover", { href: href(["runs", id]) }, scenarioTitle),
+      facts(`Started by ${createdBy}`, moment(createTime)),
+    ),
+  );
 
 const record = ({ passes, attempts }) => `${passes} of ${count(attempts, "attempt")} passed`;
 

@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { moment, words } from "../core/format.js";
 import { may } from "../core/session.js";
 import { facts, linkButton } from "../ui/controls.js";
-import { named, selectField, textField } from "../ui/fields.js";
+import { selectField, textField } from "../ui/fields.js";
 import { filtered } from "../ui/form.js";
 import { empty } from "../ui/notices.js";
 import { page } from "../ui/page.js";
@@ -37,7 +37,7 @@ export function runList({ query, signal }) {
     filtered(
       query,
       [
-        selectField(query, "status", "Status", [["", "Any"], ...named(...STATUSES)]),
+        selectField(query, "status", "Status", [["", "Any"], ...Object.entries(STATUSES)]),
         textField(query, "targetId", "Played by", {
           type: "search",
           placeholder: "Exact id or name",

@@ -9,12 +9,14 @@ import { problemNotice } from "../ui/notices.js";
 import { room, turnCue } from "../ui/room.js";
 import { transcript } from "../ui/transcript.js";
 
+/** Its `sentAfter` is how many entries there were when `text` was sent, if it was. */
+export const unsentIn = (run) => draft(`run/${run.id}`, { text: "" });
+
 export function playing(run, { header, notices, show, signal }) {
   const customer = run.scenario.persona.name;
   const lines = transcript({ customer, agent: "You" });
   const status = h("div.status");
-  // `sentAfter` is how many entries there were when `text` was sent, if it was.
-  const writing = draft(`run/${run.id}`, { text: "" });
+  const writing = unsentIn(run);
   const unsent = writing.value;
   const writer = composer({
     channel: run.scenario.channel,
@@ -59,7 +61,8 @@ export function playing(run, { header, notices, show, signal }) {
       show(latest);
     } catch (error) {
       pending = null;
-      if (!wasCancelled(error)) draw(unsent.text || !content ? problemNotice(error) : undefined);
+      const gotThrough = content && !unsent.text;
+      if (!wasCancelled(error)) draw(gotThrough ? undefined : problemNotice(error));
     }
   }
 

@@ -3,7 +3,7 @@
 import { refresh } from "../core/address.js";
 import { path, post } from "../core/api.js";
 import { announce, fill, h } from "../core/dom.js";
-import { words } from "../core/format.js";
+
 import { Problem } from "../core/problem.js";
 import { may } from "../core/session.js";
 import { button } from "../ui/controls.js";
@@ -12,8 +12,9 @@ import { problemArea, problemNotice, waiting } from "../ui/notices.js";
 import { card, page } from "../ui/page.js";
 import { scorecard } from "../ui/scorecard.js";
 import { transcript } from "../ui/transcript.js";
+import { unsentIn } from "./playing.js";
 import { recording } from "./recording.js";
-import { isAssessment, isMine } from "./status.js";
+import { isAssessment, isMine, isOpen, STATUSES } from "./status.js";
 
 export function reading(first, { header, notices, signal }) {
   const names = {
@@ -24,6 +25,8 @@ export function reading(first, { header, notices, signal }) {
   const player = h("div.player");
   let extras, stage;
   const lines = transcript(names, (entry, number) => extras?.(entry, number));
+
+  if (isOpen(first)) lines.follow();
 
   function update(run) {
     if (run.hasAudio && !extras) {
@@ -43,9 +46,20 @@ export function reading(first, { header, notices, signal }) {
 }
 
 const unscored = (run) => [
-  card(words(run.status), progress(run)),
+  card(STATUSES[run.status], progress(run)),
+  unsentLine(run),
   card("Objective", h("p", run.scenario.objective)),
 ];
+
+/** An assessment can be stopped, or run out of time, while its person is writing. */
+function unsentLine(run) {
+  const { text } = unsentIn(run).value;
+  return (
+    text &&
+    ["cancelled", "timeout"].includes(run.status) &&
+    card("Your unsent line", h("p.prose", text))
+  );
+}
 
 function progress(run) {
   if (run.error) return failure(run);

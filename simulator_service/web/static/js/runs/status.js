@@ -4,7 +4,15 @@ import { caller } from "../core/session.js";
 import { badge } from "../ui/controls.js";
 import { result } from "../ui/scorecard.js";
 
-export const STATUSES = ["queued", "running", "completed", "failed", "timeout", "cancelled"];
+// A run that failed has no verdict, and must not read as if its agent had.
+export const STATUSES = {
+  queued: "Queued",
+  running: "In progress",
+  completed: "Completed",
+  failed: "Error",
+  timeout: "Timed out",
+  cancelled: "Stopped",
+};
 
 export const isOpen = ({ status }) => status === "queued" || status === "running";
 
@@ -14,4 +22,5 @@ export const isMine = (run) => isAssessment(run) && run.targetId === caller.name
 
 export const awaitsMe = (run) => isMine(run) && run.status === "running" && !run.stopReason;
 
-export const standing = (run) => (run.score ? result(run.score) : badge(run.status));
+export const standing = (run) =>
+  run.score ? result(run.score) : badge(run.status, STATUSES[run.status]);

@@ -23,8 +23,7 @@ export async function runView({ id, signal }) {
   let run, layout, view;
 
   function show(latest) {
-    // A turn's answer and the watch can cross, and the older of the two must not win.
-    if (run && isAssessment(run) && latest.transcript.length < run.transcript.length) return;
+    if (run && isBehind(latest, run)) return;
     if (run?.status !== latest.status) fill(actions, actionsFor(latest, problems, show));
     run = latest;
     const wanted = awaitsMe(run) ? playing : reading;
@@ -58,11 +57,19 @@ export async function runView({ id, signal }) {
   return element;
 }
 
+/** An answer and the watch can cross. Only an agent's run goes back, when a restart cuts it short. */
+const isBehind = (latest, shown) =>
+  !isOpen(shown) ||
+  (isAssessment(shown) &&
+    (latest.transcript.length < shown.transcript.length ||
+      (shown.stopReason && !latest.stopReason)));
+
 const header = (run, actions) => ({
   title: run.scenarioTitle,
   about: facts(
     isAssessment(run) ? "Assessment, on record" : `${words(run.mode)} run`,
-    `${run.targetId} ${run.agentVersionId}`,
+    run.targetId,
+    run.agentVersionId,
     moment(run.createTime),
     run.replayed && `Replayed from seed ${run.seed}`,
   ),

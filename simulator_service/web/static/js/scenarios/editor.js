@@ -77,7 +77,7 @@ export async function scenarioEditor({ id, signal }) {
           ? "This is your draft, as you left it."
           : "Your draft is kept in this browser as you type.",
         back: ["Scenarios", href(["scenarios"])],
-        actions: button("Discard draft", discard, { look: "quiet" }),
+        actions: button("Discard draft", discard, { symbol: "trash" }),
       },
       editor,
     ),

@@ -7,26 +7,35 @@ import { button, deleteButton } from "../ui/controls.js";
 export function repeated(items, { title, hint, noun, path, most, blank, fields, look }) {
   const list = h("div.items", { class: look });
 
+  const buttons = h("div.actions");
+
   const item = (_, index) =>
     h(
       "div.item",
       h("div.item-fields", fields(index, `${path}[${index}]`)),
-      deleteButton(`Remove ${noun} ${index + 1}`, () => {
-        items.splice(index, 1);
-        changed();
-        more.focus();
-      }),
+      deleteButton(`Remove ${noun} ${index + 1}`, () => remove(index)),
     );
 
-  function add() {
-    items.push(blank());
+  function insert(index, value) {
+    items.splice(index, 0, value);
     changed();
-    list.lastChild.querySelector("input, textarea").focus();
+    (list.children[index].querySelector("input, select") ?? more).focus();
+  }
+
+  function remove(index) {
+    const [removed] = items.splice(index, 1);
+    changed();
+    const undo = button(`Put the ${noun} back`, () => insert(index, removed), {
+      look: "quiet small",
+      symbol: "retry",
+    });
+    buttons.append(undo);
+    undo.focus();
   }
 
   function draw() {
     fill(list, items.map(item));
-    more.hidden = items.length >= most;
+    fill(buttons, items.length < most && more);
   }
 
   function changed() {
@@ -34,7 +43,10 @@ export function repeated(items, { title, hint, noun, path, most, blank, fields, 
     list.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  const more = button(`Add ${noun}`, add, { look: "small", symbol: "plus" });
+  const more = button(`Add ${noun}`, () => insert(items.length, blank()), {
+    look: "small",
+    symbol: "plus",
+  });
   draw();
   return h(
     "fieldset.field",
@@ -42,6 +54,6 @@ export function repeated(items, { title, hint, noun, path, most, blank, fields, 
     h("legend", title),
     hint && h("p.hint", hint),
     list,
-    more,
+    buttons,
   );
 }

@@ -23,10 +23,8 @@ export function room({ header, scenario, gauge, lines, status, writer }) {
     ),
   );
   writer.element.addEventListener("focusin", () => isNarrow() && (notes.open = false));
-  requestAnimationFrame(() => {
-    lines.toEnd();
-    if (!isNarrow()) writer.focus();
-  });
+  lines.follow();
+  requestAnimationFrame(() => isNarrow() || writer.focus());
   return h(
     "div.page.room",
     pageHeader(header),

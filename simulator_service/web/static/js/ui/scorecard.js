@@ -41,7 +41,8 @@ function headline(score, remark) {
       h("b", total),
       h("span.unseen", " out of 100"),
     ),
-    h("div", h("p.verdict", words(score.verdict)), h("p", score.summary), remark),
+    h("p.verdict", words(score.verdict)),
+    h("div", h("p", score.summary), remark),
   );
 }
 

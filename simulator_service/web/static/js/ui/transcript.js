@@ -2,8 +2,9 @@
 
 import { fill, focusOn, h } from "../core/dom.js";
 import { clock } from "../core/format.js";
+import { button } from "./controls.js";
 
-const NEAR_THE_END = 120;
+const NEAR_THE_END = 40;
 
 const toolCall = ({ name, ...call }) =>
   h("details.tool", h("summary", `Tool: ${name}`), h("pre", JSON.stringify(call, null, 2)));
@@ -19,6 +20,15 @@ export function transcript(names, extras = () => null) {
     coming,
   );
   let shown = [];
+  let origin;
+  const back = button(
+    "Back to the score",
+    () => {
+      origin.focus();
+      back.remove();
+    },
+    { look: "quiet small", symbol: "back" },
+  );
 
   const line = (entry, number) =>
     h(
@@ -37,13 +47,6 @@ export function transcript(names, extras = () => null) {
 
   const toEnd = () => (element.scrollTop = element.scrollHeight);
 
-  /** Follows new lines, unless the reader has scrolled back. */
-  function following(change) {
-    const below = element.scrollHeight - element.scrollTop - element.clientHeight;
-    change();
-    if (below < NEAR_THE_END) toEnd();
-  }
-
   function mark(className, numbers) {
     [...list.children].forEach((item, index) =>
       item.classList.toggle(className, numbers.includes(index + 1)),
@@ -52,38 +55,52 @@ export function transcript(names, extras = () => null) {
 
   return {
     element,
+
+    /** Keeps the latest line in view from now on, unless the reader scrolls back. */
+    follow() {
+      let [isFollowing, lastTop] = [true, 0];
+      element.addEventListener("scroll", () => {
+        const { scrollHeight, scrollTop, clientHeight } = element;
+        if (scrollHeight - scrollTop - clientHeight < NEAR_THE_END) isFollowing = true;
+        else if (scrollTop < lastTop) isFollowing = false;
+        lastTop = scrollTop;
+      });
+      const resizes = new ResizeObserver(() => isFollowing && toEnd());
+      for (const part of [element, list, coming]) resizes.observe(part);
+    },
+
     toEnd,
 
     /** Lines that have not changed are left alone, and so keep the focus and any selection. */
-    show: (entries) =>
-      following(() => {
-        const next = entries.map((entry) => JSON.stringify(entry));
-        let kept = 0;
-        while (kept < next.length && next[kept] === shown[kept]) kept++;
-        while (list.children.length > kept) list.lastChild.remove();
-        list.append(...entries.slice(kept).map((entry, index) => line(entry, kept + index + 1)));
-        shown = next;
-      }),
+    show(entries) {
+      const next = entries.map((entry) => JSON.stringify(entry));
+      let kept = 0;
+      while (kept < next.length && next[kept] === shown[kept]) kept++;
+      while (list.children.length > kept) list.lastChild.remove();
+      list.append(...entries.slice(kept).map((entry, index) => line(entry, kept + index + 1)));
+      shown = next;
+    },
 
     /** The customer's words so far: "" shows that they are writing, and null that they are not. */
-    showComing: (text) =>
-      following(() => {
-        const bubble = h(
-          "p.bubble",
-          { dir: "auto" },
-          text || h("span.typing", h("i"), h("i"), h("i")),
-        );
-        fill(
-          coming,
-          text !== null && h("div.line.customer", h("p.speaker", h("b", names.customer)), bubble),
-        );
-      }),
+    showComing(text) {
+      const bubble = h(
+        "p.bubble",
+        { dir: "auto" },
+        text || h("span.typing", h("i"), h("i"), h("i")),
+      );
+      fill(
+        coming,
+        text !== null && h("div.line.customer", h("p.speaker", h("b", names.customer)), bubble),
+      );
+    },
 
-    /** Highlights these lines, and brings the first into view. */
+    /** Highlights these lines and goes to the first, which offers the way back. */
     highlight(numbers) {
       mark("cited", numbers);
       const first = list.children[numbers[0] - 1];
       if (!first) return;
+      origin = document.activeElement;
+      first.lastChild.prepend(back);
       first.scrollIntoView({ block: "nearest" });
       focusOn(first, { preventScroll: true });
     },
