@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime, timedelta
@@ -20,10 +21,11 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import sqlalchemy as sa
 
 from fake_model import FakeModel
-from judge_service.calls.store import insert
-from judge_service.calls.tables import open_call_store
+from judge_service.calls.store import call_row, other_rows
+from judge_service.calls.tables import calls, open_call_store
 from service_kit.settings import StoreSettings
 from sparring.client import connect
 from sparring.contract.from_json import from_dict
@@ -33,6 +35,7 @@ from sparring.v1.call_service_pb2_grpc import CallServiceStub
 from sparring.v1.score_pb2 import VERDICT_FAIL, VERDICT_PASS
 
 RUBRIC = [f"The agent takes step {number} of the procedure." for number in range(1, 6)]
+BATCH = 5000
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -68,21 +71,30 @@ def measure_scoring(model: FakeModel, count: int, record: bool) -> None:
     if (job.returncode, scored) != (0, count):
         sys.exit(f"Scored {scored} of {count}, with exit code {job.returncode}.")
     figures = (f"{name} {peak:.0f} MB, {cpu:.1f} CPU s" for name, (peak, cpu) in seen.items())
-    print(f"{count:>7,} transcripts: {'; '.join(figures)}")
+    print(f"{count:>7,} transcripts: {'; '.join(figures)}", flush=True)
 
 
 def fill(settings: StoreSettings, pattern: Call, count: int) -> None:
     """Copies of one real record, spread over a year, 200 agents and 10 teams."""
-    with closing(open_call_store(settings)) as database, database.transaction() as connection:
-        for number in range(count):
-            call = Call(scorings=pattern.scorings, transcript=pattern.transcript)
-            call.id, call.agent = f"call-{number}", f"agent-{number % 200}"
-            call.labels.update(team=f"team-{number % 10}", ticket=str(number))
-            call.started_at.FromDatetime(START + timedelta(days=365) * number / count)
-            call.scorings[0].original.verdict = VERDICT_PASS if number % 97 else VERDICT_FAIL
-            insert(connection, "default", call)
+    with closing(open_call_store(settings)) as database:
+        for first in range(0, count, BATCH):
+            batch: dict[sa.Table, list[dict[str, Any]]] = defaultdict(list)
+            for number in range(first, min(first + BATCH, count)):
+                call = Call(scorings=pattern.scorings, transcript=pattern.transcript)
+                call.id, call.agent = f"call-{number}", f"agent-{number % 200}"
+                call.labels.update(team=f"team-{number % 10}", ticket=str(number))
+                call.started_at.FromDatetime(START + timedelta(days=365) * number / count)
+                call.scorings[0].original.verdict = VERDICT_PASS if number % 97 else VERDICT_FAIL
+                key = number + 2  # The real record has the first.
+                batch[calls].append({"key": key, **call_row("default", call)})
+                for table, rows in other_rows("default", key, call).items():
+                    batch[table] += rows
+            with database.transaction() as connection:
+                for table, rows in batch.items():
+                    connection.execute(table.insert(), rows)
         if not database.is_sqlite:
-            connection.exec_driver_sql("ANALYZE")  # Autovacuum would, within a minute.
+            with database.transaction() as connection:
+                connection.exec_driver_sql("ANALYZE")  # Autovacuum would, within a minute.
 
 
 def measure_listing(model: FakeModel, count: int, on_postgres: bool) -> None:

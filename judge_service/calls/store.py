@@ -48,10 +48,7 @@ class Store:
             locked = _FIND.with_for_update()
             key = connection.scalar(locked, {"workspace": workspace, "id": call_id})
             call = change(load(connection, key))
-            if key is None:
-                insert(connection, workspace, call)
-            else:
-                _update(connection, key, call)
+            save(connection, workspace, call, key)
             return call
 
         return await self._database.write(write)
@@ -65,35 +62,43 @@ class Store:
             existing(None, call_id)
 
 
-def insert(connection: sa.Connection, workspace: str, call: Call) -> None:
-    shared = {"workspace": workspace, "started_at": call.started_at.ToMicroseconds()}
-    fixed = {"id": call.id, "agent": call.agent, "created_at": call.created_at.ToMicroseconds()}
-    key = connection.scalar(calls.insert().returning(calls.c.key), shared | fixed | _state(call))
-    connection.execute(records.insert(), {"call": key, "record": call.SerializeToString()})
-    connection.execute(results.insert(), _results(key, call))
-    if call.labels:
-        pairs = call.labels.items()
-        rows = [{"call": key, "name": name, "value": value, **shared} for name, value in pairs]
-        connection.execute(labels.insert(), rows)
-
-
-def _update(connection: sa.Connection, key: int, call: Call) -> None:
-    record = call.SerializeToString()
-    connection.execute(calls.update().where(calls.c.key == key), _state(call))
-    connection.execute(records.update().where(records.c.call == key), {"record": record})
-    connection.execute(results.delete().where(results.c.call == key))
-    connection.execute(results.insert(), _results(key, call))
-
-
-def _state(call: Call) -> dict[str, Any]:
+def call_row(workspace: str, call: Call) -> dict[str, Any]:
     return {
+        "workspace": workspace,
+        "id": call.id,
+        "agent": call.agent,
+        "started_at": call.started_at.ToMicroseconds(),
+        "created_at": call.created_at.ToMicroseconds(),
         "verdict": standing_score(call.scorings[-1]).verdict,
         "review_state": review_state(call, len(call.scorings)),
         "overridden": call.scorings[-1].HasField("overridden"),
     }
 
 
-def _results(key: int | None, call: Call) -> list[dict[str, Any]]:
+def other_rows(workspace: str, key: int, call: Call) -> dict[sa.Table, list[dict[str, Any]]]:
+    place = {"call": key, "workspace": workspace, "started_at": call.started_at.ToMicroseconds()}
+    return {
+        records: [{"call": key, "record": call.SerializeToString()}],
+        labels: [{"name": name, "value": value, **place} for name, value in call.labels.items()],
+        results: _results(key, call),
+    }
+
+
+def save(connection: sa.Connection, workspace: str, call: Call, key: int | None = None) -> None:
+    """`key` is the row that the call has already."""
+    row = call_row(workspace, call)
+    if key is None:
+        key = connection.execute(calls.insert().returning(calls.c.key), row).scalar_one()
+    else:
+        connection.execute(calls.update().where(calls.c.key == key), row)
+        for table in (records, labels, results):
+            connection.execute(table.delete().where(table.c.call == key))
+    for table, rows in other_rows(workspace, key, call).items():
+        if rows:
+            connection.execute(table.insert(), rows)
+
+
+def _results(key: int, call: Call) -> list[dict[str, Any]]:
     latest: dict[str, dict[str, Any]] = {}
     for score in map(standing_score, call.scorings):
         latest[score.fingerprint] = {

@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 
 from judge_service.calls import claims
 from judge_service.calls.retention import erase_older
-from judge_service.calls.store import Store, insert
+from judge_service.calls.store import Store, save
 from judge_service.calls.tables import metadata, open_call_store
 from service_kit.settings import StoreSettings
 from sparring.v1.call_pb2 import Call, Review, Scoring
@@ -60,7 +60,7 @@ async def test_erasing_leaves_nothing_where_sqlite_has_moved_rows_about(database
                 transcript=[Entry(content=f"-{mark} " * chance.randint(1, 400))],
                 scorings=[Scoring(original=Score(fingerprint="f"))],
             )
-            insert(connection, "w", call)
+            save(connection, "w", call)
 
     def grow(call):
         call.reviews.append(Review(action=1, scoring=1, note="." * chance.randint(1, 2000)))

@@ -14,6 +14,7 @@ from sparring.client import AsyncClient, connect_async
 from sparring.client.recordings import transcribe
 from sparring.contract.documents import load
 from sparring.contract.errors import Invalid, SparringError, quoted
+from sparring.contract.from_json import from_dict
 from sparring.contract.validation import validate
 from sparring.qa.bulk import FATAL, patiently
 from sparring.qa.journal import Journal, open_journal
@@ -104,13 +105,14 @@ class Job:
         """Score it and store it as a call. The judge knows a repeat, so no journal is needed."""
 
         async def judge(conversation: Conversation) -> Scored:
-            request = ScoreCallRequest(
-                call_id=conversation.id,
-                agent=conversation.agent_name,
-                labels=_call_labels(conversation),
-                started_at=conversation.started_at,
-                score_request=self._request(conversation),
-            )
+            fields = {
+                "call_id": conversation.id,
+                "agent": conversation.agent_name,
+                "labels": _call_labels(conversation),
+                "started_at": conversation.started_at and conversation.started_at.isoformat(),
+                "score_request": self._request(conversation),
+            }
+            request = from_dict(fields, ScoreCallRequest)
             call = await patiently(CallServiceStub(self.client.channel).ScoreCall, request)
             return Scored(conversation, call.score, call.reused)
 
