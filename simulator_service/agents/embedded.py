@@ -15,8 +15,10 @@ async def think_locally(prompt: Prompt) -> Reply:
     turns = [("system", prompt.system), *((each.role, each.parts) for each in prompt.messages)]
     chat = [{"role": role, "content": "\n".join(parts)} for role, parts in turns]
     speech = await in_worker(partial(Speaker(prompt.model).speak, chat, max_tokens=_MAX_TOKENS))
-    tokens = {"input_tokens": speech.input_tokens, "output_tokens": speech.output_tokens}
-    charge(prompt.model, Usage(model_calls=1, cost_cents=0, **tokens))
+    read, written = speech.input_tokens, speech.output_tokens
+    charge(
+        prompt.model, Usage(model_calls=1, input_tokens=read, output_tokens=written, cost_cents=0)
+    )
     if not speech.finished:
         raise Unusable(f"{prompt.model} gave no usable answer: its answer was cut off.")
     return Reply(speech.text.strip())

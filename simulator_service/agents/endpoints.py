@@ -25,7 +25,11 @@ _SCHEMES = {
 }
 _ENTRY = re.compile(r"([^=]+)=(\[[0-9a-f:.]+\]|[a-z0-9._-]+)(?::([0-9]{1,5}|\*))?", re.I)
 _USUAL_PORTS = ("80", "443")
-_HEADER_NAME = re.compile(r"[A-Za-z0-9._-]{1,100}")
+# Some headers are the transport's. `Host` could reach another site behind an allowed address.
+_HEADER_NAME = re.compile(
+    r"(?!(?:host|connection|content-length|transfer-encoding|grpc-.*|.*-bin)$)[a-z0-9._-]{1,100}",
+    re.I | re.A,
+)
 _HEADER_VALUE = re.compile(r"[ -~]{0,8000}")
 _HIDDEN = "***"
 
@@ -63,7 +67,7 @@ def check_endpoints(spec: AgentSpec, path: str) -> None:
             raise Invalid.field(f"{path}sandboxed", f"must be true, to declare {promise}")
         for name, value in endpoint.headers.items():
             if not _HEADER_NAME.fullmatch(name):
-                raise Invalid.field(f"{path}{kind}.headers", f"{quoted(name)} is no header name")
+                raise Invalid.field(f"{path}{kind}.headers", f"{quoted(name)} cannot be set")
             _check_secret(value, f"{path}{kind}.headers[{name}]")
     _check_secret(spec.openai.api_key, f"{path}openai.api_key")
 

@@ -95,7 +95,7 @@ class AgentFactory:
 
     def _deployed(self, spec: AgentSpec) -> Player:
         responder: Callable[[Session], Responder]
-        shows_calls = (spec.reports_tool_calls or bool(spec.tools)) or None
+        shows_calls: bool | None = (spec.reports_tool_calls or bool(spec.tools)) or None
         if spec.HasField("openai"):
             poster = Poster(self._http, completions_url(spec.openai))
             opening = opening_prompt(spec, spec.model or spec.openai.model)

@@ -72,7 +72,7 @@ class Poster:
         except aiohttp.ClientSSLError:
             raise AgentFailed(f"The TLS handshake with {self._url.origin()} failed.") from None
         except aiohttp.ClientConnectorError as error:
-            why = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+            why = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
             raise AgentFailed(f"Cannot reach the agent at {self._url.origin()}: {why}.") from None
         except aiohttp.ClientError:
             raise AgentFailed("The agent's reply broke off.") from None

@@ -18,6 +18,8 @@ from sparring.v1.transcript_pb2 import ROLE_AGENT, ROLE_CUSTOMER, Entry, ToolCal
 DEFAULT_TIMEOUT_SECONDS = 60.0
 MAX_REPLY_BYTES = 2**20
 _MAX_MESSAGES = 20
+# Or one runaway agent could make a whole batch's report too large to deliver.
+_MAX_CONVERSATION_BYTES = 2 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,7 @@ class TextAgent:
         self._player = player
         self._responder = player.responder(session)
         self._mock_uses: Counter[int] = Counter()
+        self._bytes = 0
 
     async def respond(self, transcript: Sequence[Entry]) -> AsyncGenerator[Entry]:
         results: Sequence[ToolCall] = ()
@@ -79,6 +82,9 @@ class TextAgent:
             self.tool_calls_visible |= response.HasField("made") or bool(results)
             for call in results:
                 self._mock(call)
+            self._bytes += response.ByteSize()
+            if self._bytes > _MAX_CONVERSATION_BYTES:
+                raise AgentFailed("The agent's replies and tool calls come to more than 2 MB.")
             for entry in _entries(response):
                 yield _checked(entry)
             if self.ended or not results:

@@ -46,7 +46,8 @@ class Batch:
 
     async def run(self, on_result: OnResult = lambda _result: None) -> SimulationReport:
         cases, request = self._plan.cases, self._request
-        candidate, *others = self._plan.contenders or [None]
+        candidate = next(iter(self._plan.contenders), None)
+        others = self._plan.contenders[1:]
 
         async def announced(case: Case) -> ScenarioResult:
             on_result(result := await self._result(case, candidate))
@@ -62,7 +63,7 @@ class Batch:
         conclude(report, self._budget.spent)
 
         baseline = request.baseline
-        if others and others[0]:
+        if others:
             baseline = SimulationReport(agent=others[0].label, results=[t.result() for t in theirs])
             conclude(baseline, self._budget.spent)
         if baseline.results:

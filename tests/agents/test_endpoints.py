@@ -155,6 +155,14 @@ def test_an_agent_error_never_passes(client, deployed, model, kind, answer, why)
     assert len(deployed.seen) == (11 if "still" in why else 1)
 
 
+def test_an_agent_cannot_fill_the_report(client, deployed):
+    long = [{"name": "dump", "result": "x" * 900_000}]
+    deployed.script = lambda seen: {"reply": "Here.", "tool_calls": long}
+    assert (
+        "more than 2 MB" in play_one(client, deployed.webhook(), scripted(lines="abc"))["reasoning"]
+    )
+
+
 def test_an_agent_that_hangs_or_is_down_is_an_error(client, deployed):
     deployed.script = lambda seen: asyncio.Event().wait()
     hung = play_one(client, deployed.webhook() | {"timeout_seconds": 0.05})

@@ -106,6 +106,7 @@ def test_credentials_reach_the_agent_and_nobody_else(stack, deployed):
         ({"url": "http://user:word@127.0.0.1:{port}"}, "webhook.url"),
         ({"url": "127.0.0.1:{port}"}, "webhook.url"),
         ({"headers": {"x-key": "two\r\nlines"}}, "webhook.headers[x-key]"),
+        ({"headers": {"Host": "elsewhere.test"}}, "webhook.headers"),
         ({"reply_path": "a[["}, "webhook.reply_path"),
         ({"request_template": {"q": "{{mesage}}"}}, "webhook.request_template"),
         ({"request_template": {"q": "hello"}}, "webhook.request_template"),

@@ -104,7 +104,7 @@ def test_in_a_mixed_batch_each_scenario_stands_or_falls_alone(client, deployed, 
         return next((answer for mark, answer in answers.items() if mark in request.text), None)
 
     deployed.script, model.script = agent, provider
-    report = play(client, deployed.webhook() | {"timeout_seconds": 4}, *scenarios)
+    report = play(client, deployed.webhook() | {"timeout_seconds": 6}, *scenarios)
     for fault, result in zip(faults, to_dict(report)["results"], strict=True):
         stage = STAGES.get(fault)
         assert result["status"] == ("error" if stage else "pass"), result

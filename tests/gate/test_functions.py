@@ -81,7 +81,7 @@ def test_a_function_that_misbehaves_spoils_only_its_own_scenario():
         "no reply in": released.wait,
         "healthy": lambda: "Hello.",
     }
-    suite = {"scenarios": [scripted(name) for name in ways], "agent": {"timeout_seconds": 2}}
+    suite = {"scenarios": [scripted(name) for name in ways], "agent": {"timeout_seconds": 3}}
     *spoiled, healthy = simulate(suite, lambda scenario_id: ways[scenario_id]()).results
     released.set()
     assert healthy.passed

@@ -54,7 +54,11 @@ def create(
 ) -> None:
     """Register an agent. Its first version is live."""
     request = rpc.CreateAgentRequest(
-        id=agent_id, name=name, kind=f"AGENT_KIND_{kind.name}", spec=read_agent(file), note=note
+        id=agent_id,
+        name=name,
+        kind=AgentKind.Value(f"AGENT_KIND_{kind.name}"),
+        spec=read_agent(file),
+        note=note,
     )
     with _registry(request.spec) as registry:
         _say_live(registry.CreateAgent(request), as_json)

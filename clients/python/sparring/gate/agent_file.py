@@ -11,6 +11,7 @@ from sparring.contract.documents import Document, read_text
 from sparring.contract.errors import Invalid
 from sparring.contract.from_json import MAX_JSON_DEPTH
 from sparring.v1.agent_pb2 import AgentSpec
+from sparring.v1.simulation_service_pb2 import SimulateRequest
 
 _ENDPOINTS = ("openai", "webhook", "grpc", "socket")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
@@ -20,11 +21,16 @@ _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9._-]+)(:[0-9]{1,5})?", re.
 def read_agent(path: Path) -> AgentSpec:
     """An agent's own file, or the `agent` of a suite."""
     document = Document(path)
-    if isinstance(document.data, dict) and "agent" in document.data:
-        document.data = document.data["agent"]
+    in_suite = isinstance(document.data, dict) and "agent" in document.data
+    agent, prefix = (document.data["agent"], "agent.") if in_suite else (document.data, "")
     with document.locating():
-        resolve_agent(document.data, path.parent, "")
-    return document.parse(AgentSpec)
+        if isinstance(agent, dict) and "python" in agent:
+            raise Invalid.field(f"{prefix}python", "runs only in a suite, and cannot be registered")
+        resolve_agent(agent, path.parent, prefix)
+    if not in_suite:
+        return document.parse(AgentSpec)
+    document.data = {"agent": agent or ""}
+    return document.parse(SimulateRequest).agent
 
 
 def resolve_agent(agent: object, folder: Path, path: str) -> None:

@@ -35,6 +35,7 @@ _ARGUMENTS: dict[str, Callable[[RespondRequest], object]] = {
     "scenario_id": lambda question: question.scenario_id,
     "tool_results": lambda question: [to_dict(call) for call in question.tool_results],
 }
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 _MAX_REPLY_BYTES = 2**20
 _MAX_ERROR_LENGTH = 1000
 
@@ -68,7 +69,9 @@ class FunctionAgent:
             answer.error = _printable(f"The agent raised {_describe(error)}")
             return answer
         try:
-            answer.response.CopyFrom(_response(returned))
+            if (response := _response(returned)).ByteSize() > _MAX_REPLY_BYTES:
+                raise Invalid("it is larger than 1 MB")
+            answer.response.CopyFrom(response)
         except Invalid as error:
             answer.error = _printable(f"The agent's reply cannot be read: {error.message}.")
         return answer
@@ -80,9 +83,6 @@ class FunctionAgent:
             return await self._function(*positional, **named)
         returned = await _in_own_thread(lambda: self._function(*positional, **named))
         return await returned if inspect.isawaitable(returned) else returned
-
-
-_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def import_function(name: str, folder: Path, field: str) -> AgentFunction:
@@ -121,10 +121,10 @@ def _in_own_thread(call: Callable[[], object]) -> asyncio.Future[object]:
     def run() -> None:
         try:
             outcome.set_result(call())
-        except (StopIteration, SystemExit) as error:  # asyncio takes either for its own.
-            outcome.set_exception(RuntimeError(repr(error)))
-        except Exception as error:
-            outcome.set_exception(error)
+        except BaseException as error:
+            # asyncio would take a StopIteration or a SystemExit for its own.
+            ordinary = isinstance(error, Exception) and not isinstance(error, StopIteration)
+            outcome.set_exception(error if ordinary else RuntimeError(repr(error)))
 
     threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
     return asyncio.wrap_future(outcome)
@@ -146,10 +146,7 @@ def _response(returned: object) -> RespondResponse:
         waiting = [] if messages else [call for call in calls if "result" not in call]
         made = [call for call in calls if call not in waiting]
         fields |= {"made": {"calls": made}, "handed_back": waiting}
-    response = from_dict(fields, RespondResponse)
-    if response.ByteSize() > _MAX_REPLY_BYTES:
-        raise Invalid("it is larger than 1 MB")
-    return response
+    return from_dict(fields, RespondResponse)
 
 
 def _describe(error: BaseException) -> str:

@@ -40,9 +40,10 @@ class SuiteFile:
         if unknown := [name for name in ids if name not in known]:
             raise Invalid(f"{self._document.path}: has no scenario {quoted(unknown[0])}")
         self._kept = [at for at, each in enumerate(request.scenarios) if each.id in ids]
-        for at in reversed(range(len(request.scenarios))):
-            if request.scenarios[at].id not in ids:
-                del request.scenarios[at]
+        for items in (request.scenarios, request.baseline.results):
+            for at in reversed(range(len(items))):
+                if items[at].id not in ids:
+                    del items[at]
         request.scenario_ids[:] = [name for name in request.scenario_ids if name in ids]
 
     @contextmanager

@@ -18,8 +18,8 @@ def compare(baseline: SimulationReport, report: SimulationReport) -> Comparison:
 def _change(name: str, before: ScenarioResult | None, after: ScenarioResult | None) -> Change:
     change = Change(
         id=name,
-        status_before=before.status if before else None,
-        status_after=after.status if after else None,
+        status_before=before.status if before else pb.RESULT_STATUS_UNSPECIFIED,
+        status_after=after.status if after else pb.RESULT_STATUS_UNSPECIFIED,
     )
     if not before or not after:
         change.kind = pb.CHANGE_KIND_ADDED if after else pb.CHANGE_KIND_REMOVED
