@@ -84,5 +84,10 @@ def test_the_model_sees_neither_secrets_nor_tool_calls():
     assert "find_card" not in speak.scripts[0]
 
 
+def test_an_identifier_that_the_customer_knows_gets_through():
+    line = "It is dana_w, order #49."
+    assert say(Lines(line), SCENARIO, asked(), ANSWER) == line
+
+
 def test_an_email_is_signed():
     assert say(Lines("No."), PRESETS["damaged-order"], asked(), ANSWER) == "No.\n\nSofia"

@@ -22,7 +22,7 @@ Speak = Callable[[str], Speech]
 ATTEMPTS = 4
 _NUMBER = re.compile(r"\d+")
 _FAREWELL = re.compile(r"\b(?:thanks?|bye|goodbye|have a (?:good|nice|great))\b", re.I)
-_NOT_SPEECH = re.compile(r"[()\[\]{}<>*#_]|:(?!\d)")
+_NOT_SPEECH = re.compile(r"[()\[\]{}<>*]|:(?!\d)")
 # A way to answer without making anything up.
 _LAST_RESORT = "I'm not sure. I just"
 
