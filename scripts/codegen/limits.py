@@ -22,21 +22,17 @@ _KEYWORDS = {
     "lte": "maximum",
     "lt": "exclusiveMaximum",
 }
-_WORDS = {
-    "min_len": "length ≥ {:,}",
-    "max_len": "length ≤ {:,}",
-    "pattern": "matches `{}`",
-    "min_items": "items ≥ {:,}",
-    "max_items": "items ≤ {:,}",
-    "max_pairs": "entries ≤ {:,}",
-    "gte": "≥ {}",
-    "gt": "> {}",
-    "lte": "≤ {}",
-    "lt": "< {}",
+_UNITS = {"len": " characters", "items": " items", "pairs": " entries"}
+_BOUNDS = {
+    "min": "at least",
+    "gte": "at least",
+    "gt": "above",
+    "max": "at most",
+    "lte": "at most",
+    "lt": "below",
 }
 _PARTS = {"items": "each", "keys": "keys", "values": "values"}
-# JSON cannot break these two.
-_IMPLIED = ("finite", "defined_only")
+_IMPLIED_BY_JSON = ("finite", "defined_only")
 
 
 def required(message: Any) -> list[Any]:
@@ -79,13 +75,28 @@ def message_notes(message: Any, spell: Callable[[Any], str]) -> list[str]:
 
 def _words(rules: Any, beyond_keywords: bool) -> list[str]:
     stated = keywords(rules) if beyond_keywords else {}
-    words = []
+    words, bounds, unit = [], {}, ""
     for name, value in _typed(rules):
         if name in _PARTS:
             words += [f"{_PARTS[name]}: {each}" for each in _words(value, beyond_keywords)]
-        elif name not in _IMPLIED and _KEYWORDS[name] not in stated:
-            words.append(_WORDS[name].format(_shown(value)))
-    return words + [rule.message for rule in rules.cel]
+        elif name in _IMPLIED_BY_JSON or _KEYWORDS[name] in stated:
+            continue
+        elif name == "pattern":
+            words.append(f"matches `{value}`")
+        else:
+            bound, _, counted = name.partition("_")
+            bounds[_BOUNDS[bound]] = _shown(value)
+            unit = " bytes" if rules.HasField("bytes") else _UNITS.get(counted, "")
+    return _range(bounds, unit) + words + [rule.message for rule in rules.cel]
+
+
+def _range(bounds: dict[str, str], unit: str) -> list[str]:
+    if bounds.keys() == {"at least", "at most"}:
+        return [f"{bounds['at least']} to {bounds['at most']}{unit}"]
+    if unit and bounds == {"at least": "1"}:
+        return ["not empty"]
+    ends = [f"{end} {bounds[end]}" for end in dict.fromkeys(_BOUNDS.values()) if end in bounds]
+    return [" and ".join(ends) + unit] if ends else []
 
 
 def _typed(rules: Any) -> list[tuple[str, Any]]:
@@ -93,7 +104,7 @@ def _typed(rules: Any) -> list[tuple[str, Any]]:
     return [(rule.name, value) for rule, value in getattr(rules, kind).ListFields()] if kind else []
 
 
-def _shown(value: Any) -> Any:
+def _shown(value: Any) -> str:
     if hasattr(value, "ToDatetime"):
-        return value.ToDatetime(UTC).date()
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+        return str(value.ToDatetime(UTC).date())
+    return f"{value:,}".removesuffix(".0")

@@ -84,10 +84,13 @@ class Responses:
             return self.reference(field.message_type)
         if not (enum := field.enum_type):
             return _SCALARS[field.type]
-        names = {number: name for number, name in enum_names(enum).items() if number}
-        comments = {n: self.contract.comment(enum, enum.values_by_number[n]) for n in names}
-        notes = [f"`{names[number]}`: {comment}" for number, comment in comments.items() if comment]
-        schema = TEXT | {"enum": list(names.values())}
+        names = enum_names(enum)
+        notes = [
+            f"{f'`{names[value.number]}`' if value.number else 'Left out'}: {comment}"
+            for value in enum.values
+            if (comment := self.contract.comment(enum, value))
+        ]
+        schema = TEXT | {"enum": [name for number, name in names.items() if number]}
         self.definitions[enum.name] = described(schema, self.contract.comment(enum), *notes)
         return {"$ref": self.prefix + enum.name}
 
@@ -119,9 +122,8 @@ class Requests(Responses):
         rules = field_rules(field)
         schema = super().field(field) | limits.keywords(rules)
         if is_map(field):
-            schema["additionalProperties"] = schema["additionalProperties"] | limits.keywords(
-                rules.map.values
-            )
+            values = schema["additionalProperties"] | limits.keywords(rules.map.values)
+            schema["additionalProperties"] = values
             if names := limits.keywords(rules.map.keys):
                 schema["propertyNames"] = names
         elif field.is_repeated:
