@@ -45,7 +45,7 @@ def page(connection: sa.Connection, workspace: str, request: ListCallsRequest) -
     size = request.page_size or _PAGE_SIZE
     found = connection.execute(query.order_by(*map(sa.desc, position)).limit(size + 1)).all()
 
-    keys = [key for _, key in found[:size]]
+    keys = [row[-1] for row in found[:size]]
     stored = connection.execute(sa.select(records).where(records.c.call.in_(keys)))
     briefs = {key: _brief(record) for key, record in stored}
     token = base64.urlsafe_b64encode(_POSITION.pack(*found[size - 1])) if found[size:] else b""

@@ -106,7 +106,7 @@ def report(
 
     totals, criteria = measures(True, _MOST_TOTALS), measures(False, _MOST_CRITERIA)
     return AgentReport(
-        calls=connection.scalar(chosen.with_only_columns(sa.func.count())),
+        calls=connection.execute(chosen.with_only_columns(sa.func.count())).scalar_one(),
         totals=totals,
         criteria=criteria,
         omitted=len(groups) - len(totals) - len(criteria),

@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
+
+from google.protobuf import timestamp
 
 from judge_service.calls import listing, recording, reports, retention, standing
 from judge_service.calls.claims import claimed
@@ -65,7 +67,7 @@ class CallService:
         review = Review(
             action=request.action,
             reviewer=current_call().caller.name,
-            created_at=datetime.now(UTC),
+            created_at=timestamp.from_current_time(),
             note=mask(request.note),
             overrides=request.overrides,
             objective_met=request.objective_met if request.HasField("objective_met") else None,
@@ -114,7 +116,7 @@ class CallService:
 
         scoring = Scoring(
             original=await self._scorer.score(request),
-            created_at=datetime.now(UTC),
+            created_at=timestamp.from_current_time(),
             hidden_context=mask(request.hidden_context),
             request_digest=digest,
         )
