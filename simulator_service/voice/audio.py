@@ -47,7 +47,7 @@ def from_floats(sound: NDArray[np.float32]) -> Samples:
 
 
 def to_floats(samples: Samples) -> NDArray[np.float32]:
-    return samples.astype(np.float32) / FULL_SCALE
+    return np.divide(samples, FULL_SCALE, dtype=np.float32)
 
 
 def resampled(samples: Samples, rate: int, new_rate: int) -> Samples:

@@ -54,7 +54,7 @@ class Call:
         self._detector = Detector(dialect.rate, classify)
         self._timeline = Timeline(speech=self._detector.speech)
         self._wire = Wire(dialect, self._timeline, settings.voice_turn_seconds)
-        self._conversation = Conversation()
+        self._conversation = Conversation(stage=stops.STAGE_AGENT)
         self._turn = self._written = 0
         self._fed = 0.0
 
@@ -65,19 +65,26 @@ class Call:
         agent_opens: bool,
         on_entry: OnEntry | None = None,
     ) -> None:
-        """Like `conversation.play`. However it ends, the transcript is then what was audible."""
-        self._conversation = conversation
-        conversation.stage = stops.STAGE_AGENT
+        """Like `conversation.play`, but its transcript is what was audible, however it ends."""
+        # The loop counts the customer's lines, so it keeps its own, which has no interruptions.
+        own = self._conversation
+
+        async def show(entry: Entry) -> None:
+            if entry.role == ROLE_AGENT and on_entry:
+                conversation.transcript[:] = self._timeline.transcript()
+                await on_entry(entry)
+
         try:
             async with self._wire.connected(*self._address):
-                await conversation.play(customer, self, agent_opens, on_entry)
+                await own.play(customer, self, agent_opens, show)
                 await self._hear_out(_PATIENT)
             await self._write_down()
         except SparringError:
-            conversation.stop_reason = stops.STOP_REASON_ERROR
+            own.stop_reason = stops.STOP_REASON_ERROR
             raise
         finally:
             conversation.transcript[:] = self._timeline.transcript()
+            conversation.stage, conversation.stop_reason = own.stage, own.stop_reason
 
     def voice_turns(self) -> list[VoiceTurn]:
         return self._timeline.voice_turns()
@@ -211,6 +218,7 @@ class Call:
         return bool(self._detector.speaking) and self._wire.agent.is_audible(self._wire.now - 0.02)
 
     def _is_quiet(self, pauses: float = 1) -> bool:
-        if self._wire.agent.is_audible(self._fed):
-            pauses = _PATIENT
-        return self._detector.quiet_for >= pauses * self._settings.voice_pause_seconds
+        waited = self._detector.quiet_for / self._settings.voice_pause_seconds
+        if pauses <= waited < _PATIENT:
+            return not self._wire.agent.is_audible(self._fed)
+        return waited >= pauses

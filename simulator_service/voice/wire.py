@@ -23,6 +23,7 @@ _MAX_MESSAGE_BYTES = 2**24
 _MAX_MARKS = 20_000
 # A long turn may come all at once, in small pieces. A steady flood would starve the other calls.
 _BURST_OF_MESSAGES, _MESSAGES_PER_SECOND = 30_000, 500
+_BYTES_PER_MESSAGE = 2048
 # aiohttp gives 0 for a close that states no code.
 _HANG_UPS = (0, WSCloseCode.OK)
 _DROPPED = "The connection to the agent dropped"
@@ -40,6 +41,7 @@ class Wire:
         self._timeline = timeline
         self._most_ahead = most_ahead
         self._marks: deque[tuple[float, Mark]] = deque()
+        self._outbox = list[str | bytes](dialect.opening())
         self._tasks: list[asyncio.Task[None]] = []
         self._started = self._awake = self._length = 0.0
 
@@ -68,25 +70,26 @@ class Wire:
             session = aiohttp.ClientSession(middlewares=[_refuse_redirects])
             socket = await _dial(await stack.enter_async_context(session), url, headers)
             self._started = time.monotonic()
-            self._tasks = [asyncio.create_task(job(socket)) for job in (self._read, self._send)]
+            reading = asyncio.create_task(self._read(socket))
+            sending = asyncio.create_task(self._send(socket))
+            self._tasks = [reading, sending]
             try:
                 yield
             finally:
                 self._length = self.hung_up_at or self.now
-                # First, since a socket whose reader was cancelled counts as broken.
+                sending.cancel()
+                # Before the reader is cancelled, which would mark the socket as broken.
                 with suppress(TimeoutError, ConnectionError):
-                    self._tasks[1].cancel()
                     async with asyncio.timeout(_CLOSE_SECONDS):
                         for message in self._dialect.closing():
                             await socket.send_str(message)
                         await socket.close()
-                for task in self._tasks:
-                    task.cancel()
+                reading.cancel()
                 await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _send(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         """Send each frame as it ends, as a microphone would, and silence when nothing is said."""
-        sent, ticked, messages = 0, 0.0, list[str | bytes](self._dialect.opening())
+        sent, ticked = 0, 0.0
         # A socket that has closed is the reader's to explain.
         with suppress(ConnectionError):
             while True:
@@ -97,18 +100,18 @@ class Wire:
                 self._awake, ticked = ticked, now
                 while (sent + 1) * FRAME <= now:
                     frame = self.customer.between(sent * FRAME, (sent + 1) * FRAME)
-                    messages.append(self._dialect.frame(frame))
+                    self._outbox.append(self._dialect.frame(frame))
                     sent += 1
                 while self._marks and self._marks[0][0] <= now:
-                    messages.append(self._dialect.played(self._marks.popleft()[1]))
+                    self._outbox.append(self._dialect.played(self._marks.popleft()[1]))
+                messages, self._outbox = self._outbox, []
                 await _write(socket, messages)
-                messages = []
                 await asyncio.sleep(max(0.001, (sent + 1) * FRAME - self.now))
 
     async def _read(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         count = 0
         while (message := await socket.receive()).type in (WSMsgType.TEXT, WSMsgType.BINARY):
-            count += 1
+            count += 1 + len(message.data) // _BYTES_PER_MESSAGE
             if count > _BURST_OF_MESSAGES + _MESSAGES_PER_SECOND * self.now:
                 raise AgentFailed("The agent flooded the socket with messages.")
             self._take(message.data)
@@ -130,7 +133,8 @@ class Wire:
                 self._timeline.clears.append(arrived)
             self.agent.cut(arrived)
             self.sent_until = min(self.sent_until, arrived)
-            self._marks = deque((0.0, mark) for _, mark in self._marks)
+            while self._marks:
+                self._outbox.append(self._dialect.played(self._marks.popleft()[1]))
         elif isinstance(meaning, Mark):
             self._marks.append((self.agent.end, meaning))
             if len(self._marks) > _MAX_MARKS:

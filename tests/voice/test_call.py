@@ -42,6 +42,7 @@ class Outcome:
     call: Call
     conversation: Conversation
     error: SparringError | None
+    watched: list
     peer: object = None
 
     @property
@@ -81,12 +82,16 @@ async def dial(
         ToneVoice(),
         *tone_ears(recognise),
     )
-    conversation = Conversation()
+    conversation, watched = Conversation(), []
+
+    async def watch(entry):
+        watched.append([each.content for each in conversation.transcript])
+
     try:
-        await call.play(conversation, Lines(lines), opens)
+        await call.play(conversation, Lines(lines), opens, watch)
     except SparringError as error:
-        return Outcome(call, conversation, error)
-    return Outcome(call, conversation, None)
+        return Outcome(call, conversation, error, watched)
+    return Outcome(call, conversation, None, watched)
 
 
 def case(name=None, **options):
@@ -202,6 +207,13 @@ def test_an_agent_that_yields_is_told_from_one_that_talks_through(calls):
 def test_words_that_were_cleared_before_they_played_were_never_said(calls):
     said = ["Refund me", "refund approved [cut off]", USUAL_INTERRUPTION, "hello there"]
     assert calls["yields"].said == said
+
+
+@pytest.mark.parametrize("name", ["pcm", "yields"])
+def test_a_watcher_sees_entries_where_they_will_stay(calls, name):
+    said, watched = calls[name].said, calls[name].watched
+    assert watched[-1] == said
+    assert all(seen == said[: len(seen)] for seen in watched)
 
 
 def test_a_mark_comes_back_once_its_audio_has_played_or_is_cleared(calls):
@@ -362,6 +374,7 @@ async def test_a_stall_of_the_simulator_gives_no_delay_rather_than_a_wrong_one()
     [
         (["{}"] * 40_000, "flooded the socket with messages"),
         ([bytes(600_000), *['{"event":"mark","mark":{"name":""}}'] * 21_000], "with marks"),
+        (["x" * 2**23] * 12, "flooded the socket with messages"),
         ([bytes(2**24 + 2)], "more than 16 MB"),
     ],
 )
