@@ -73,6 +73,7 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
         ("rubric: [a]\nrubric: [b]", ":2: rubric is given twice"),
         ("rubric: [a\n", ":2: "),
         ("", "is empty"),
+        ("rubric:\n\t- a", ":2: .*not tabs"),
         ("rubric:\n- The agent quotes order #W12 back.", ":2: YAML takes the # for a comment"),
         ("rubric:\n- The agent says: sorry", "put quotes around text that holds a colon"),
         ("rubric: [é]".encode("utf-16"), "save it as UTF-8"),

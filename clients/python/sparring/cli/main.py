@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 from sparring.cli.exits import ExitCode, exit_code
@@ -36,6 +37,9 @@ _COMMANDS = {
 def main() -> None:
     # gRPC's core would write its own notes over the command's output.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         _application(sys.argv[1] if sys.argv[1:] else "")(prog_name="sparring")
     except SparringError as error:

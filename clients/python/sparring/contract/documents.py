@@ -54,7 +54,9 @@ class Document:
             raise Invalid(f"{path}:{error.lineno}: {error.msg}") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise Invalid(f"{path}:{line}: {error.problem}") from None
+            has_tab = "\t" in "".join(_YAML_BREAK.split(self._text)[line - 1 : line])
+            hint = "; YAML is indented with spaces, not tabs" if has_tab else ""
+            raise Invalid(f"{path}:{line}: {error.problem}{hint}") from None
         except (yaml.YAMLError, ValueError) as error:
             raise Invalid(f"{path}: {error}") from None
         except RecursionError:
