@@ -1,8 +1,14 @@
+import re
+
 import pytest
 
 from fake_model import Answer, customer_says, judge_finds
 from sparring.contract.errors import Invalid, ModelFailed, NotFound
+from sparring.contract.from_json import from_dict
 from sparring.contract.to_json import to_dict, to_json
+from sparring.v1.scenario_pb2 import Scenario
+from sparring.v1.scenario_service_pb2 import SaveScenarioRequest
+from sparring.v1.scenario_service_pb2_grpc import ScenarioServiceStub
 from sparring.v1.simulation_service_pb2_grpc import SimulationServiceStub
 from tests.gate.batches import (
     PROMPT_AGENT,
@@ -142,6 +148,24 @@ def test_a_presets_hidden_facts_reach_neither_the_judge_nor_the_report(client, m
     report = play(client, PROMPT_AGENT, scenarios=[], scenario_ids=["duplicate-charge"])
     assert report.results[0].HasField("score")
     assert "overdraft" not in to_json(report) + "".join(each.text for each in model.requests)
+
+
+def test_a_saved_scenario_is_played_by_id_and_keeps_its_secrets(stack, client, model):
+    secrets = {"hidden_facts": [{"topic": "the code", "wording": "It is OTTER-7."}]}
+    key = stack.key()
+    with stack.client(key) as own:
+        scenario = from_dict(live("ours", hidden_context="Owes HERON-3.", **secrets), Scenario)
+        ScenarioServiceStub(own.channel).SaveScenario(SaveScenarioRequest(scenario=scenario))
+        report = play(own, PROMPT_AGENT, scenarios=[], scenario_ids=["ours"])
+    assert report.gate.passed
+    assert not re.search("OTTER|HERON", to_json(report) + asked(model, "judge")[0].text)
+    with pytest.raises(NotFound):
+        play(client, PROMPT_AGENT, scenarios=[], scenario_ids=["ours"])
+
+
+def test_the_judge_is_not_shown_the_situation_to_invent_requirements_from(client, model):
+    play(client, PROMPT_AGENT, scripted(situation="She also hopes for a VOUCHER."))
+    assert "VOUCHER" not in asked(model, "judge")[0].text
 
 
 def test_results_stream_as_they_finish_and_hanging_up_stops_the_spend(client, model):

@@ -133,7 +133,9 @@ def _played(
         with progress, located(local=local, environment=allowing(request.agent)) as place:
             return asyncio.run(play(*place)), True
     except (KeyboardInterrupt, SparringError) as error:
-        if (report := simulation.so_far()) is None:
-            raise
-        complain(str(error) or "Interrupted. What had finished is kept.")
-        return report, False
+        if report := simulation.so_far():
+            complain(str(error) or "Interrupted. What had finished is kept.")
+            return report, False
+        if isinstance(error, KeyboardInterrupt):
+            raise SparringError("Interrupted before any scenario had finished.") from None
+        raise

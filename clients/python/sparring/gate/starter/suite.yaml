@@ -18,7 +18,7 @@ scenarios:
     objective: The agent refunds the second charge.
     # Delete these lines, and a model improvises the customer.
     scripted_utterances:
-      - You charged me twice this month, and I want the second charge back.
+      - You charged me $49 twice this month, and I want the second charge back.
       - The card ends in 4417.
     rubric:
       - The agent apologizes.
