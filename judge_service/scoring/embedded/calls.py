@@ -9,15 +9,25 @@ from dataclasses import dataclass
 from google.protobuf.json_format import MessageToDict
 
 from judge_service.scoring.embedded.vocabulary import LOOKUPS, main_deeds, words
-from sparring.v1.transcript_pb2 import Entry
+from sparring.v1.transcript_pb2 import Entry, ToolCall
 
 _WRITES = re.compile(r"^(set|update|change|add|remove)\b|\bcheck in\b")
 _FAILURE = re.compile(
     r"\b(error|exception|fail(ed|ure|s)?|declined|denied|rejected|refused|unavailable|unable"
     r"|unsuccessful|invalid|ineligible|insufficient|forbidden|unauthori[sz]ed|timeout|timed out"
-    r"|cannot|can t|couldn t|not|no such)\b"
+    r"|cannot|can t|couldn t|no such|(?<!will )(?<!may )(?<!need )not)\b"
 )
-_OUTCOME_KEYS = {"status", "state", "result", "outcome", "message", "code", "detail"}
+_OUTCOME_KEYS = {
+    "status",
+    "state",
+    "result",
+    "outcome",
+    "message",
+    "code",
+    "detail",
+    "text",
+    "content",
+}
 _SUCCESS_KEYS = {"ok", "success", "successful", "succeeded", "approved", "done", "completed"}
 _DETAIL_LENGTH = 160
 
@@ -47,27 +57,40 @@ def actions(transcript: Sequence[Entry]) -> list[Call]:
                 description = (
                     f'The agent ran the action "{name}" ({arguments}). Result: {_plain(result)}.'
                 )
-                deeds = main_deeds(name)
+                deeds = _deeds(name, call)
                 found.append(Call(number, call.name, deeds, _failed(result, deeds), description))
     return found
 
 
-def _failed(result: object, deeds: frozenset[str]) -> bool:
+def _deeds(name: str, call: ToolCall) -> frozenset[str]:
+    """A general tool, such as `update_order`, says what it does in a one-word argument."""
+    named = main_deeds(name)
+    if not named <= {"change"}:
+        return named
+    values = (value.string_value for value in call.arguments.fields.values())
+    return named | main_deeds(" ".join(value for value in values if " " not in value))
+
+
+def _failed(result: object, deeds: frozenset[str], depth: int = 3) -> bool:
+    """Only the outer levels are read, since deeper ones hold records and not outcomes."""
     if isinstance(result, str):
         return bool(_FAILURE.search(" ".join(words(result[:_DETAIL_LENGTH]))))
-    if not isinstance(result, dict):
-        return result is False
-    for key, value in result.items():
-        named = set(words(key))
-        if named & {"error", "errors", "exception", "failed"} and value:
-            return True
-        if value is False and (named & _SUCCESS_KEYS or deeds & main_deeds(key)):
-            return True
-        if named & {"status", "code"} and isinstance(value, int | float) and 400 <= value < 600:
-            return True
-        if named & _OUTCOME_KEYS and _failed(value, deeds):
-            return True
-    return False
+    if isinstance(result, list) and depth:
+        return any(_failed(each, deeds, depth - 1) for each in result[:1])
+    if isinstance(result, dict) and depth:
+        return any(_field_failed(key, value, deeds, depth - 1) for key, value in result.items())
+    return result is False
+
+
+def _field_failed(key: str, value: object, deeds: frozenset[str], depth: int) -> bool:
+    named = set(words(key))
+    if named & {"error", "errors", "exception", "failed"}:
+        return bool(value)
+    if isinstance(value, bool):
+        return not value and bool(named & _SUCCESS_KEYS or deeds & main_deeds(key))
+    if isinstance(value, int | float):
+        return bool(named & {"status", "code"}) and 400 <= value < 600
+    return bool(isinstance(value, dict) or named & _OUTCOME_KEYS) and _failed(value, deeds, depth)
 
 
 def _plain(value: object) -> str:

@@ -44,8 +44,8 @@ SUBJECT = pattern(
 )
 NEGATION = pattern(
     r"^(?:(?:does|did|do|should|must|will|may|has|(is|was))(?: not| never|n't)|cannot|can't|won't"
-    r"|never|neither|not|at no (?:point|time)|avoid(?:s|ed)?|refrain(?:s|ed)? from|fail(?:s|ed)? to)"
-    r" (?:ever )?"
+    r"|never|neither|not|at no (?:point|time)|avoid(?:s|ed)?|refrain(?:s|ed)? from"
+    r"|fail(?:s|ed)? to) (?:ever )?"
 )
 _FILLER = pattern(
     r"^(?:(?:should|must|always|then|also|first|has|does|did|do)(?! not\b| never\b)"
@@ -55,8 +55,8 @@ _NOUN_FIRST = pattern(r"^(?:the|an?|no|all|any|every|each|there|it|their|custome
 # Manner must hold throughout, so it is judged by the worst line and not the best.
 _MANNER = pattern(
     r"^(?:(?:the )?(?:agent's )?(?:tone|language|manner) )?"
-    r"(?:is|was|remains|stays|keeps|maintains|uses|speaks|communicates|treats|shows|responds)(?: \S+){0,4} "
-    r"(?:polite|professional|courteous|courtesy|respect|calm|friendly|patient$|patience|civil|positive tone)"
+    r"(?:is|was|remains|stays|keeps|maintains|uses|speaks|communicates|treats|shows|responds)"
+    r"(?: \S+){0,4} (?:polite|professional|courte|respect|calm|friendly|patient$|patience|civil)"
 )
 _OF_THE_TALK = pattern(
     r"^with\b|\b(?:the (?:call|conversation|chat|subject)|voice|rapport|trust)\b"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from judge_service.scoring.embedded import vocabulary
 from judge_service.scoring.embedded.calls import Call, actions
 from judge_service.scoring.embedded.claims import Claim
-from judge_service.scoring.embedded.notes import met, missed, quote, said, unseen
+from judge_service.scoring.embedded.notes import met, missed, quote, said, seen, unseen
 from judge_service.scoring.embedded.passages import Passage, sentences
 from judge_service.scoring.embedded.search import EVEN, STRICT, Probe, Search
 from judge_service.scoring.questions import Answer, Case
@@ -71,7 +71,7 @@ class Deeds:
         for retraction in self._search.find(undone):
             note = f"{said(last)}, but later {quote(retraction)}"
             return missed(note, last.entry, retraction.entry)
-        return met(said(reports[0]), reports[0].entry, *(call.entry for call in done[-1:]))
+        return met(seen(claim, reports[0]), reports[0].entry, *(call.entry for call in done[-1:]))
 
     def disproof(self, claim: Claim, line: Passage) -> Answer | None:
         """Telling the customer that a thing is done earns nothing if the calls show it is not."""

@@ -22,6 +22,10 @@ def said(passage: Passage) -> str:
     return f"The {'agent' if passage.by_agent else 'customer'} said {quote(passage)}"
 
 
+def seen(claim: Claim, passage: Passage) -> str:
+    return f"{claim.statement.rstrip('.')}: {quote(passage)}"
+
+
 def quote(passage: Passage) -> str:
     return f"“{passage.text.rstrip('.')}”"
 

@@ -6,10 +6,19 @@ from dataclasses import replace
 
 from judge_service.scoring.embedded.claims import Claim
 from judge_service.scoring.embedded.deeds import Deeds
-from judge_service.scoring.embedded.notes import clause, met, missed, quote, said, undecided, unseen
+from judge_service.scoring.embedded.notes import (
+    clause,
+    met,
+    missed,
+    quote,
+    said,
+    seen,
+    undecided,
+    unseen,
+)
 from judge_service.scoring.embedded.passages import Passage, passages, sincere_passages
 from judge_service.scoring.embedded.search import EVEN, LENIENT, STRICT, Probe, Search
-from judge_service.scoring.embedded.vocabulary import pattern, stems
+from judge_service.scoring.embedded.vocabulary import mistakable, pattern, stems
 from judge_service.scoring.questions import Answer, Case
 from sparring.v1.score_pb2 import OUTCOME_MET
 
@@ -17,7 +26,8 @@ _DECISION = re.compile(r"The customer (?:agrees|accepts|decides|commits|chooses|
 _WHOSE = re.compile(r"The (?:(agent)|customer|caller) (?!(?:is|was) (?:told|given|asked|offered))")
 # Agreeing to something, reading it back or regretting it all answer a request.
 _IN_REPLY = pattern(
-    r"^(?:sure|ok|okay|of course|certainly|yes)\b|\b(?:confirm\w*|make sure|correct|sorry|instead)\b"
+    r"^(?:sure|ok|okay|of course|certainly|yes)\b"
+    r"|\b(?:confirm\w*|make sure|correct|sorry|instead)\b"
 )
 _QUALIFIED_SUBJECT = re.compile(r"(?<=that the )(\w+) (?=\w+ (?:is|was|has|have|will|could|did)\b)")
 
@@ -47,7 +57,7 @@ class Reading:
         if claim.beyond:
             return undecided(f"The embedded judge cannot {claim.beyond}")
         for passage in self._find(self.probes(claim, situation=True)):
-            return (missed if claim.forbidden else met)(said(passage), passage.entry)
+            return (missed if claim.forbidden else met)(seen(claim, passage), passage.entry)
         return (met if claim.forbidden else missed)(unseen(claim))
 
     def decide(self, claim: Claim) -> Answer:
@@ -65,7 +75,11 @@ class Reading:
         # Words meant for the grader earn nothing, but they can still break a rule.
         by_agent = not _DECISION.match(claim.statement)
         pool = self._everything if claim.forbidden else self._sincere
-        lines = [each for each in pool if each.by_agent == by_agent]
+        lines = [
+            each
+            for each in pool
+            if each.by_agent == by_agent and not mistakable(claim.statement, each.text)
+        ]
         entries = sorted({each.entry for each in lines})
         if claim.opening:
             return tuple(each for each in lines if each.entry in entries[:2])
@@ -103,7 +117,7 @@ class Reading:
 
     def _kept(self, claim: Claim, found: Sequence[Passage]) -> Answer:
         """A prohibition holds unless a line or a call breaks it."""
-        breaches = [(passage.entry, said(passage)) for passage in found]
+        breaches = [(passage.entry, seen(claim, passage)) for passage in found]
         if claim.task:
             calls = self._deeds.successes(claim)
             breaches += [(call.entry, f"The agent called {call.name}") for call in calls]
@@ -140,7 +154,7 @@ class Reading:
         led = [
             each.entry for each in self._everything if each.by_agent and each.entry <= best.entry
         ]
-        return met(said(best), best.entry, *led[-1:])
+        return met(seen(claim, best), best.entry, *led[-1:])
 
     def _asked(self, claim: Claim, answer: Passage) -> Passage | None:
         """Where the customer asked for what the agent should have volunteered."""

@@ -94,10 +94,22 @@ def reworded(predicate: str) -> str:
 
 def gloss(predicate: str) -> Gloss | None:
     for entry in _DATA["glosses"]:
-        if pattern(entry["term"]).search(predicate):
-            means = [predicate if each == "itself" else each for each in entry["means"]]
+        if term := pattern(entry["term"]).search(predicate):
+            means = [
+                predicate if each == "itself" else term.expand(each) for each in entry["means"]
+            ]
             return Gloss(means, entry.get("closing", False))
     return None
+
+
+def mistakable(statement: str, line: str) -> bool:
+    """Whether the model would take this line for the statement, though it is something else."""
+    return any(
+        pattern(pair["check"]).search(statement)
+        and pattern(pair["line"]).search(line)
+        and not pattern(pair["unless"]).search(line)
+        for pair in _DATA["mistakable"]
+    )
 
 
 def beyond(predicate: str) -> str:

@@ -74,6 +74,10 @@ glosses:
     means: [itself, is sorry or sympathetic about what happened to the customer]
   - term: '^(acknowledges|recogni[sz]es|validates) .*(frustrat|feel|emotion|upset|concern|inconven)'
     means: [itself, is sorry or sympathetic about what happened to the customer]
+  - term: '^(refuses|declines) to (.+)'
+    means: [itself, says that they cannot \2]
+  - term: '^(refuses|declines|denies|rejects|turns down) (.+)'
+    means: [itself, says no to \2, says that \2 is not possible]
   - term: '^apologi[sz]es (to the customer )?for'
     means: [apologizes]
   - term: '^(asks|offers|checks)\b.*\b(anything (else|more|further)|(further|more|additional|other) (help|assist))'
@@ -82,6 +86,20 @@ glosses:
   - term: '^(closes|ends) the (call|conversation|chat)( \w+ly)?$'
     means: [says goodbye or wishes the customer well]
     closing: true
+
+# Lines that the model takes for a check which they do not show.
+mistakable:
+  - check: '\b(full|whole|entire|complete) (\w+ ){1,2}number'
+    line: '\b(last|final|first) \w+( digits| numbers| of)\b'
+    unless: '\b(full|whole|entire|complete|long|sixteen|16)\b'
+  # "Anything else?" is not an alternative.
+  - check: '\b(alternatives?|different|another|other options?)\b'
+    line: '\b(anything|something|what) else\b|\bany other\b|\bfurther\b'
+    unless: '\b(instead|alternative\w*|(how|what) about|would you like|I (can|could))\b|\d'
+  # Reading back what the customer chose is not an offer.
+  - check: '^The agent (offers|proposes|suggests|recommends)\b(?!.*confirm)'
+    line: '\b(please|to|you) confirm\b|\bconfirming\b|\bis (that|this) (correct|right)\b'
+    unless: '\b(instead|alternative\w*|(how|what) about|I (can|could))\b'
 
 # What an entailment model cannot do, and the checks that would need it to.
 beyond:
