@@ -193,7 +193,7 @@ def test_with_the_judge_down_the_conversation_is_kept_and_scored_later(studio, m
         studio.say(SORRY)
         studio.press("Finish and score")
         expect(studio.alert).to_contain_text("The judge, or its database, cannot be reached.")
-        expect(studio.alert).to_contain_text("The conversation is kept. Try again")
+        expect(studio.alert).to_contain_text("Nothing is lost. Try again")
         expect(studio.lines).to_have_count(3)
         studio.check("judge-down")
         same_port = {"SPARRING_HTTP_PORT": stack.http_url.rpartition(":")[2]}

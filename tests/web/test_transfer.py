@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sparring.readers import read
-from tests.support.samples import TRANSCRIPT, entries
+from tests.support.samples import SCENARIO, TRANSCRIPT
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +42,7 @@ def test_a_bare_transcript_is_imported_under_a_scenario_of_the_users_choice(stud
     studio.check("import")
     studio.page.get_by_role("dialog").get_by_role("button", name="Import").click()
     expect(studio.heading("It arrived broken")).to_be_visible()
-    expect(studio.lines).to_contain_text([entry.content for entry in entries()])
+    expect(studio.lines).to_contain_text([line["content"] for line in TRANSCRIPT])
 
 
 def test_a_file_that_cannot_be_imported_is_refused_with_the_reason(studio):
@@ -54,7 +54,9 @@ def test_a_file_that_cannot_be_imported_is_refused_with_the_reason(studio):
         ({"transcript": [line, None]}, "line (2) whose role is neither"),
         ({"transcript": [line | {"content": 7}]}, "line (1) with no text"),
         ({"transcript": [line] * 5001}, "more than 5000 lines"),
-        ({"transcript": [line], "scenario": {"id": "x"}}, "scenario.title: is required"),
+        ({"transcript": [line], "scenario": {"id": "x"}}, "a scenario with no title"),
+        ({"transcript": [line], "scenario": SCENARIO | {"rubric": []}}, "rubric: is required"),
+        ('{"transcript": [{"role": "agent", "content": "Désolé"}]}'.encode("cp1252"), "in UTF-8"),
     ]
     studio.sign_in()
     for content, reason in refusals:

@@ -15,7 +15,7 @@ import { scenarioList } from "./scenarios/list.js";
 /** `/runs` shows `list`, `/runs?new=1` shows `create`, and `/runs/7` shows `item`. */
 export const AREAS = {
   practice: { scope: "practice", list: catalog, item: practiceView },
-  assessments: { scope: "runs:read", list: assessments, create: newAssessment },
+  assessments: { scope: "runs:read", list: assessments, create: newAssessment, item: runView },
   runs: { scope: "runs:read", list: runList, create: newRun, item: runView },
   scenarios: {
     scope: "runs:read",

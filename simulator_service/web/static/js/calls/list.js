@@ -18,7 +18,7 @@ export const noCalls = (isFiltered) =>
     : empty(
         "voice",
         "No calls yet",
-        "Live calls show here once they are sent to ScoreCall, or stored from the command line.",
+        "Live calls show here once they are sent to ScoreCall, or scored with `sparring score --record`.",
       );
 
 const COLUMNS = [

@@ -74,7 +74,7 @@ function overrideFields(score, changes) {
       field(`${index}.${position + 1}`, check, outcome, ["met", "missed"]);
     const whole = () =>
       field(index, "The whole criterion", criterion.outcome, ["met", "missed", "not_applicable"]);
-    // A rating that does not apply, or is undecided, has no level and looks like one check.
+    // A lone check is the whole criterion.
     const checks = criterion.findings.length > 1 ? criterion.findings.map(check) : [];
     return h("fieldset", h("legend", nameOf(criterion)), rating || [whole(), checks]);
   }

@@ -12,7 +12,7 @@ function build(create, selector, children) {
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
-  element.classList.add(...classes);
+  for (const name of classes) element.classList.add(name);
   element.append(...shown(children));
   return element;
 }

@@ -7,8 +7,8 @@ const ADVICE = {
   NOT_FOUND: "It may have been deleted. Go back to the list and choose again.",
   CONFLICT: "It has changed in the meantime. Look at how it stands now, then try again.",
   LLM_UNAVAILABLE: "Ask whoever runs Sparring to set up a model, then try again.",
-  AI_ERROR: "This usually passes. Try again.",
-  JUDGE_UNAVAILABLE: "The conversation is kept. Try again in a moment.",
+
+  JUDGE_UNAVAILABLE: "Nothing is lost. Try again in a moment.",
   OFFLINE: "Check your connection and that Sparring is running, then try again.",
 };
 const USUAL_ADVICE = "Try again. If it goes on, tell whoever runs Sparring.";

@@ -11,7 +11,7 @@ function attempt(action) {
 }
 
 /** The JSON values whose names start with `prefix`. */
-export class Shelf {
+class Shelf {
   #prefix;
 
   constructor(prefix) {

@@ -55,14 +55,15 @@ const waitingRow = ({ id, scenarioTitle, createdBy, createTime }) =>
     "li",
     h(
       "div",
-      h("a.cover", { href: href(["runs", id]) }, scenarioTitle),
+      h("a.cover", { href: href(["assessments", id]) }, scenarioTitle),
       facts(`Started by ${createdBy}`, moment(createTime)),
     ),
   );
 
 const record = ({ passes, attempts }) => `${passes} of ${count(attempts, "attempt")} passed`;
 
-const runLink = ({ latest }, content) => h("a", { href: href(["runs", latest.id]) }, content);
+const runLink = ({ latest }, content) =>
+  h("a", { href: href(["assessments", latest.id]) }, content);
 
 const mine = (rows) =>
   table(

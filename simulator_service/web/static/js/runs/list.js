@@ -8,10 +8,10 @@ import { filtered } from "../ui/form.js";
 import { empty } from "../ui/notices.js";
 import { page } from "../ui/page.js";
 import { pagedTable } from "../ui/table.js";
-import { isAssessment, standing, STATUSES } from "./status.js";
+import { areaOf, isAssessment, standing, STATUSES } from "./status.js";
 
 const COLUMNS = [
-  ["Scenario", (run) => h("a", { href: href(["runs", run.id]) }, run.scenarioTitle)],
+  ["Scenario", (run) => h("a", { href: href([areaOf(run), run.id]) }, run.scenarioTitle)],
   [
     "Played by",
     (run) =>

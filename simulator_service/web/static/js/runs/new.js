@@ -13,6 +13,7 @@ import { choiceField, fieldRow, named, selectField, textField } from "../ui/fiel
 import { form, markingErrors } from "../ui/form.js";
 import { empty, problemArea } from "../ui/notices.js";
 import { page } from "../ui/page.js";
+import { areaOf } from "./status.js";
 
 async function scenarioField(request, signal) {
   const scenarios = (await Promise.all([savedScenarios(signal), presets(signal)])).flat();
@@ -28,7 +29,7 @@ function startForm(label, fields, complete, onStarted) {
     const given = Object.entries(complete()).filter(([, value]) => value !== "");
     const run = await post("runs", { ...Object.fromEntries(given), requestId });
     onStarted?.();
-    go(["runs", run.id]);
+    go([areaOf(run), run.id]);
   }
   const element = form(
     label,

@@ -18,6 +18,8 @@ export const isOpen = ({ status }) => status === "queued" || status === "running
 
 export const isAssessment = ({ targetKind }) => targetKind === "human_rep";
 
+export const areaOf = (run) => (isAssessment(run) ? "assessments" : "runs");
+
 export const isMine = (run) => isAssessment(run) && run.targetId === caller.name;
 
 export const awaitsMe = (run) => isMine(run) && run.status === "running" && !run.stopReason;

@@ -11,7 +11,7 @@ import { ask } from "../ui/dialog.js";
 import { problemArea, problemNotice, tryAgain } from "../ui/notices.js";
 import { playing } from "./playing.js";
 import { reading } from "./reading.js";
-import { awaitsMe, isAssessment, isMine, isOpen } from "./status.js";
+import { areaOf, awaitsMe, isAssessment, isMine, isOpen } from "./status.js";
 
 const RECONNECT_MS = 2000;
 
@@ -73,7 +73,7 @@ const header = (run, actions) => ({
     moment(run.createTime),
     run.replayed && `Replayed from seed ${run.seed}`,
   ),
-  back: isAssessment(run) ? ["Assessments", href(["assessments"])] : ["Runs", href(["runs"])],
+  back: [words(areaOf(run)), href([areaOf(run)])],
   actions,
 });
 
@@ -88,7 +88,7 @@ function actionsFor(run, problems, show) {
     const warning = "Its transcript, score and recording are removed for everyone.";
     if (!(await ask("Delete this run?", warning, { Delete: "danger" }))) return;
     await remove(path`runs/${run.id}`);
-    go(["runs"]);
+    go([areaOf(run)]);
   });
   if (isOpen(run)) return mayCancel && button("Stop the run", cancel);
   return may("runs:manage") && button("Delete", erase, { symbol: "trash" });

@@ -40,7 +40,7 @@ export function finished(form) {
   return tidy(
     {
       ...form,
-      id: form.id?.trim() || slug(form.title ?? "") || "",
+      id: form.id?.trim() || slug(form.title ?? "") || `scenario-${randomId()}`,
       persona: tidy(form.persona),
       hiddenFacts: form.hiddenFacts.map((fact) => tidy(fact)),
       rubric: form.rubric.map((criterion) => tidy(criterion, "weight")),

@@ -5,11 +5,18 @@ import { Problem, wasCancelled } from "../core/problem.js";
 import { button } from "./controls.js";
 import { icon } from "./icons.js";
 
+/** Our own advice names commands between backticks. */
+const advised = (text) =>
+  h(
+    "p",
+    text.split("`").map((part, index) => (index % 2 ? h("code", part) : part)),
+  );
+
 export const waiting = (text = "Loading") =>
   h("p.waiting", { role: "status" }, h("span.spinner"), `${text}…`);
 
 export const empty = (symbol, title, text, action) =>
-  h("div.empty", icon(symbol), h("p.empty-title", title), h("p", text), action);
+  h("div.empty", icon(symbol), h("p.empty-title", title), advised(text), action);
 
 export function problemNotice(error, ...actions) {
   if (!(error instanceof Problem)) console.error(error);
@@ -19,7 +26,7 @@ export function problemNotice(error, ...actions) {
     "div.notice.bad",
     { role: "alert" },
     icon("alert"),
-    h("div", h("p.notice-title", message), h("p", advice)),
+    h("div", h("p.notice-title", message), advised(advice)),
     actions.some(Boolean) && h("div.actions", actions),
   );
 }

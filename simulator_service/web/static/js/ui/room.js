@@ -13,7 +13,7 @@ export function room({ header, scenario, gauge, lines, status, writer }) {
     { open: true },
     h(
       "summary",
-      h("h2", "Your objective"),
+      h("h2", "Objective and briefing"),
       h("span.objective", { dir: "auto" }, scenario.objective),
     ),
     h(
@@ -33,7 +33,7 @@ export function room({ header, scenario, gauge, lines, status, writer }) {
   );
 }
 
-export const cue = (text) => h("p.cue", text);
+const cue = (text) => h("p.cue", text);
 
 /** What to tell a trainee whose turn it is, if anything. */
 export function turnCue({ ended, entries }) {
