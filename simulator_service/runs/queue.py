@@ -9,10 +9,11 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 
 from simulator_service.runs.settings import RunSettings
 from simulator_service.runs.store import Attempt
+from sparring.contract.errors import Unavailable
 
 Step = Callable[[Attempt], None]
 
@@ -32,13 +33,14 @@ class Queue:
                 step(Attempt(run_id, number))
 
         self._play = play
+        self._closing = False
+        url = sa.make_url(settings.database_url_for("queue"))
         # Given a handler, DBOS adds none of its own, and its lines go through our log.
         logging.getLogger("dbos").addHandler(logging.NullHandler())
         DBOS(
             config={
                 "name": "sparring",
-                "system_database_url": _prepared(settings.database_url_for("queue")),
-                "sys_db_pool_size": 8,
+                **(_sqlite(url) if url.get_backend_name() == "sqlite" else self._postgres(url)),
                 "application_version": _VERSION,
                 "executor_id": replica,
                 "serializer": DBOSPortableJSONSerializer(),
@@ -83,7 +85,28 @@ class Queue:
 
     def close(self, seconds: int = 0) -> None:
         """Take no more work, and give what is under way this long to finish."""
+        self._closing = True
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
+
+    def _postgres(self, url: sa.URL) -> DBOSConfig:
+        engine = sa.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            pool_size=8,
+            max_overflow=0,
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 5},
+        )
+
+        # DBOS retries a lost connection for ever, on threads that keep the process from exiting.
+        @sa.event.listens_for(engine, "handle_error")
+        def give_up(_context: object) -> None:
+            if self._closing:
+                raise Unavailable("The queue is closed.")
+
+        return {
+            "system_database_url": url.set(drivername="postgresql").render_as_string(),
+            "system_database_engine": engine,
+        }
 
 
 def _name(attempt: Attempt) -> str:
@@ -95,10 +118,7 @@ def _attempt(name: str) -> Attempt:
     return Attempt(run_id, int(number))
 
 
-def _prepared(text: str) -> str:
-    url = sa.make_url(text)
-    if url.get_backend_name() != "sqlite":
-        return url.set(drivername="postgresql").render_as_string(hide_password=False)
+def _sqlite(url: sa.URL) -> DBOSConfig:
     with closing(sqlite3.connect(url.database or "", timeout=30)) as connection:
         connection.execute("PRAGMA journal_mode=WAL")  # DBOS does not, and is slower without it.
-    return text
+    return {"system_database_url": f"sqlite:///{url.database}"}

@@ -31,6 +31,7 @@ from tests.support.stack import cli, eventually, free_port, start_simulator, sta
 pytestmark = pytest.mark.slow
 
 COMPLETED = run_pb2.RUN_STATUS_COMPLETED
+WAITING = "runs wait for the database"
 SCRIPT = ["One.", "Two.", "Three."]
 
 
@@ -277,7 +278,7 @@ def test_accepted_runs_wait_out_the_database_and_redis(site, server, agent):
         with pytest.raises(Unavailable):
             desk.create()
         agent.free.set()
-        eventually(lambda: stack.log.count("runs wait for the database") > 10)
+        eventually(lambda: stack.log.count(WAITING) > 10)
 
         def listed():
             with suppress(Unavailable):
@@ -288,7 +289,10 @@ def test_accepted_runs_wait_out_the_database_and_redis(site, server, agent):
             for run in map(desk.finished, created):
                 assert_whole(run)
                 assert run.starts == 1
-            stack.services.front.close()
+        outages = stack.log.count(WAITING)
+        eventually(lambda: stack.log.count(WAITING) > outages + 3)
+        send(stack, signal.SIGTERM)
+        assert stack.services.front.process.wait(120) == 0
 
 
 def test_a_service_for_one_command_finishes_its_own_runs_and_takes_no_others(site, agent, model):
