@@ -152,7 +152,7 @@ def test_markup_stays_text(studio, model):
     studio.say(MARKUP + "W" * 300)
     studio.finish()
     expect(studio.lines).to_have_text([OPENING, MARKUP + "W" * 300, MARKUP])
-    expect(studio.page.locator(".coaching li").first).to_have_text(MARKUP)
+    expect(studio.page.locator(".coaching li").last).to_have_text(MARKUP)
     expect(studio.page.locator("body script, main img, .bubble b")).to_have_count(0)
     expect(studio.page).to_have_title("Charged twice this month · Sparring")
     studio.check("markup")

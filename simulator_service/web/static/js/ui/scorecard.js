@@ -59,8 +59,8 @@ function coaching({ strengths, improvements }) {
     );
   return h(
     "div.coaching",
-    advice("What went well", strengths),
     advice("What to try next", improvements),
+    advice("What went well", strengths),
   );
 }
 
