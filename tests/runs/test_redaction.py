@@ -19,6 +19,8 @@ def redacted(text):
     ("said", "stored"),
     [
         (f"{FICTION} or {REAL}?", f"{FICTION} or [CARD_NUMBER]?"),
+        (f"{FICTION} {REAL}", f"{FICTION} [CARD_NUMBER]"),
+        (f"4111 1111 4555 1142 {REAL}", "[CARD_NUMBER] [CARD_NUMBER]"),
         ("Use 4111-1111-1111-1111", "Use 4111-1111-1111-1111"),
         ("PIN 1234, not PIN 4417.", "PIN [PIN], not PIN 4417."),
         ("[NOTE] PIN 4417", "[NOTE] PIN 4417"),

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from sparring.contract.to_json import to_dict
 from tests.support.samples import entries
 
 SPOKEN_CARD = " ".join(["four", *["one"] * 15])
+GAPS = [" ", ", ", " - "]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +26,18 @@ SPOKEN_CARD = " ".join(["four", *["one"] * 15])
         ("my password is hunter2.", "my password is [PASSWORD]."),
         ("SSN 078-05-1120", "SSN [SSN]"),
         ("GB82 WEST 1234 5698 7654 32 OK", "[IBAN] OK"),
+        ("4111 — 1111 — 1111 — 1111", "[CARD_NUMBER]"),
+        ("4111\u20111111\u20111111\u20111111", "[CARD_NUMBER]"),
+        ("4111   1111   1111   1111", "[CARD_NUMBER]"),
+        ("41.11.11.11.11.11.11.11", "[CARD_NUMBER]"),
+        ("2027-01-02 4111 1111 1111 1111 49.99", "2027-01-02 [CARD_NUMBER] 49.99"),
+        ("it is de89370400440532013000", "it is [IBAN]"),
+        ("my pin is four, eight, two, one!", "my pin is [PIN]!"),
+        ("Your PIN is **4821**.", "Your PIN is **[PIN]**."),
+        ("PIN - 4821", "PIN - [PIN]"),
+        ('{"new_pin": "4821"}', '{"new_pin": "[PIN]"}'),
+        ("the verification code is 482913", "the verification code is [PIN]"),
+        ("CVV on the back of my card is 123", "CVV on the back of my card is [SECURITY_CODE]"),
         ("use sk-ant-abcdefghijklmnopqrstuv", "use [API_KEY]"),
     ],
 )
@@ -37,6 +52,8 @@ def test_a_secret_becomes_a_typed_placeholder(text, masked):
         "Call 510-886-3937 about order 4111111111111112.",
         "I forgot my password and my PIN.",
         "Your password is now reset.",
+        "The password reset link is https://example.com/r_81",
+        "The PIN change fee is 1500 yen.",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -54,6 +71,31 @@ def test_any_valid_card_is_masked_however_it_is_grouped(body, gap, around):
     assert mask(f"{around} {written} {around}") == f"{around} [CARD_NUMBER] {around}"
 
 
+@given(st.dates(date(1950, 1, 1), date(2099, 1, 1)), st.integers(0, 9999), st.sampled_from(GAPS))
+def test_dates_phone_numbers_and_prices_side_by_side_are_no_card(day, number, gap):
+    for parts in (
+        [str(day), str(day + timedelta(number % 30))],
+        [f"510-886-{number:04}", "415-555-0100"],
+        [f"{200 + number * step % 400}.99" for step in (1, 2, 3)],
+    ):
+        assert mask(gap.join(parts)) == gap.join(parts)
+
+
+@pytest.mark.parametrize(
+    ("answer", "masked"),
+    [
+        ("4821 ", "[PIN] "),
+        ("It's 4821, thanks", "It's [PIN], thanks"),
+        ("four oh two one", "[PIN]"),
+    ],
+)
+def test_a_bare_answer_is_masked_anywhere_in_the_turn_after_the_question(answer, masked):
+    turns = [("agent", "Your PIN?"), ("agent", "No rush."), ("customer", "One moment.")]
+    turns += [("customer", answer), ("agent", "And the order?"), ("customer", "4821")]
+    said = mask_transcript(entries([{"role": role, "content": text} for role, text in turns]))
+    assert [said[3].content, said[5].content] == [masked, "4821"]
+
+
 @given(st.text(alphabet="0123456789 -pinCV:", max_size=60))
 def test_masking_twice_changes_nothing(text):
     assert mask(mask(text)) == mask(text)
@@ -63,7 +105,7 @@ def test_tool_calls_and_bare_answers_are_masked_in_a_copy():
     call = {
         "name": "pay",
         "arguments": {"cardCvv": 123, "card": 4111111111111111, "amount": 49},
-        "result": [{"note": "paid by 4111111111111111"}],
+        "result": [{"note": "paid by 4111111111111111", "pin": {"value": "4821", "tries": 2}}],
     }
     original = entries(
         [
@@ -76,6 +118,6 @@ def test_tool_calls_and_bare_answers_are_masked_in_a_copy():
     assert asked["toolCalls"][0] == {
         "name": "pay",
         "arguments": {"cardCvv": "[SECURITY_CODE]", "card": "[CARD_NUMBER]", "amount": 49},
-        "result": [{"note": "paid by [CARD_NUMBER]"}],
+        "result": [{"note": "paid by [CARD_NUMBER]", "pin": {"value": "[PIN]", "tries": 2}}],
     }
     assert original[1].content == "It's 4821."
