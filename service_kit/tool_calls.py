@@ -38,16 +38,25 @@ def _holds(actual: object, wanted: object, any_order: bool) -> bool:
 
 
 def _pair_off(actual: list[object], wanted: list[object]) -> bool:
-    """Give each wanted item its own actual one, moving an earlier pair where that makes room."""
+    """Give each wanted item its own actual one, moving earlier pairs where that makes room."""
     taken_by: dict[int, object] = {}
 
-    def place(want: object, tried: set[int]) -> bool:
-        for index in sorted(range(len(actual)), key=taken_by.__contains__):
-            if index not in tried and _holds(actual[index], want, any_order=True):
-                tried.add(index)
-                if index not in taken_by or place(taken_by[index], tried):
-                    taken_by[index] = want
+    def place(want: object) -> bool:
+        # Breadth first. Each place reached notes who would move there, and from where.
+        moves: dict[int, tuple[object, int | None]] = {}
+        waiting: list[tuple[object, int | None]] = [(want, None)]
+        unreached = sorted(range(len(actual)), key=taken_by.__contains__)
+        for mover in waiting:
+            for index in unreached:
+                if index in moves or not _holds(actual[index], mover[0], any_order=True):
+                    continue
+                moves[index] = mover
+                if index not in taken_by:
+                    free: int | None = index
+                    while free is not None:
+                        taken_by[free], free = moves[free]
                     return True
+                waiting.append((taken_by[index], index))
         return False
 
-    return all(place(want, set()) for want in wanted)
+    return all(map(place, wanted))

@@ -7,16 +7,24 @@ _UNITS = "$€£¥₹%"
 _UNSPACED = (
     "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han put no space between words.
 )
+# Python takes the vowel signs of Hindi, Tamil and their kin for punctuation.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_LETTERS = rf"{_LETTER}++(?:[{_MARKS}]++{_LETTER}*+)*+"
 _WORD = re.compile(
-    rf"(?P<number>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}+|\d++)(?:\.\d++)?+(?![^\W{_UNSPACED}]))"
+    # With a comma or a point it is a number whatever follows: "49.99USD" does not say 49.
+    rf"(?P<number>\d{{1,3}}(?:,\d{{3}}){{1,6}}+(?!\d)(?:\.\d++)?+|\d++(?:\.\d++|(?!{_LETTER})))"
     rf"|[{_UNITS}{_UNSPACED}]"
-    rf"|[^\W_{_UNSPACED}]++(?:'(?!s\b)[^\W_{_UNSPACED}]++)*+"
+    rf"|{_LETTERS}(?:'(?!s\b){_LETTERS})*+"
 )
+_INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")
 
 
 def words(text: str) -> list[str]:
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return [_number(word[0]) if word["number"] else word[0] for word in _WORD.finditer(folded)]
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
+    found = _WORD.finditer(text.casefold())
+    return [_number(word[0]) if word["number"] else word[0] for word in found]
 
 
 def contains(said: list[str], phrase: list[str]) -> bool:

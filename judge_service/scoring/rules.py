@@ -14,7 +14,7 @@ from sparring.v1.rubric_pb2 import Check, ToolPattern
 from sparring.v1.score_pb2 import OUTCOME_MET, OUTCOME_MISSED
 from sparring.v1.transcript_pb2 import ROLE_AGENT, ToolCall
 
-VERSION = "1"
+VERSION = "2"
 """Raise this when a rule would decide any conversation differently. It is in fingerprints."""
 
 
@@ -69,11 +69,13 @@ class Rules:
         checks = (check for criterion in self._request.rubric for check in criterion.checks)
         expected = [check.tool_called for check in checks if check.HasField("tool_called")]
         accounted = {position for pattern in allowed for position in self._matching(pattern)}
-        for pattern in expected:
-            # An expected call accounts for one call: a second refund is another call.
-            accounted.update(
-                [each for each in self._matching(pattern) if each not in accounted][:1]
-            )
+        # A check accounts for one call, and checks that one call meets share it: a second refund
+        # is another call, however many criteria ask for the first. The choosiest go first.
+        asked_for: set[int] = set()
+        for found in sorted(map(self._matching, expected), key=len):
+            if asked_for.isdisjoint(found):
+                asked_for.update([each for each in found if each not in accounted][:1])
+        accounted |= asked_for
         others = [call for position, call in enumerate(self._calls) if position not in accounted]
 
         rule = "The agent makes no other tool calls."
