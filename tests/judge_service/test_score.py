@@ -206,3 +206,10 @@ async def test_a_batch_sent_all_at_once_writes_its_policy_to_the_cache_once(stac
     async with stack.async_client() as client:
         scores = await asyncio.gather(*(client.score(request) for _ in range(10)))
     assert sum(bool(score.usage.cache_write_tokens) for score in scores) == 1
+
+
+def test_a_tool_call_with_a_number_that_json_lacks_is_scored(client, model):
+    request = score_request()
+    request.transcript[1].tool_calls.add(name="send").arguments.update({"kg": float("nan")})
+    assert client.score(request).verdict == pb.VERDICT_PASS
+    assert model.requests[0].section("transcript")[1]["tool_calls"][0]["arguments"] == {"kg": "NaN"}

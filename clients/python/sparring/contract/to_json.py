@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -15,7 +16,7 @@ def to_dict(message: Message) -> Any:
     """A message as plain data. A well-known type such as `Value` takes its standard JSON form."""
     descriptor: Any = message.DESCRIPTOR
     if is_well_known(descriptor):
-        return _tidy(json_format.MessageToDict(message))
+        return _well_known(message)
     plain: dict[str, Any] = {}
     for field, convert in _converters(descriptor):
         value = getattr(message, field.name)
@@ -58,14 +59,30 @@ def item_field(field: Any) -> Any:
     return field.message_type.fields_by_name["value"] if is_map(field) else field
 
 
-def _tidy(value: Any) -> Any:
+def _well_known(message: Any) -> Any:
     """Protobuf keeps free-form JSON in no order, and with 7 as 7.0. This undoes both."""
-    if isinstance(value, dict):
-        return {key: _tidy(value[key]) for key in sorted(value)}
-    if isinstance(value, list):
-        return [_tidy(item) for item in value]
-    is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
-    return int(value) if is_whole else value
+    match message.DESCRIPTOR.name:
+        case "Struct":
+            return {key: _well_known(message.fields[key]) for key in sorted(message.fields)}
+        case "ListValue":
+            return [_well_known(item) for item in message.values]
+        case "Value":
+            return _free_value(message)
+    return json_format.MessageToDict(message)
+
+
+def _free_value(value: Any) -> Any:
+    match kind := value.WhichOneof("kind"):
+        case None | "null_value":
+            return None
+        case "struct_value" | "list_value":
+            return _well_known(getattr(value, kind))
+        case "number_value":
+            number = value.number_value
+            if not math.isfinite(number):
+                return json.dumps(number)  # gRPC can carry NaN, and JSON only the word.
+            return int(number) if number.is_integer() and abs(number) <= 2**53 else number
+    return getattr(value, kind)
 
 
 @cache
