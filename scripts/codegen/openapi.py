@@ -15,7 +15,7 @@ _ABOUT = (
     "snake_case names, enum values in any letter case, and null for an absent field."
 )
 _STREAM = "One JSON object a line, each with this schema. A late failure is the last line."
-_ERRORS = [SparringError, *SparringError.__subclasses__()]
+_ERRORS: list[type[SparringError]] = [SparringError, *SparringError.__subclasses__()]
 _ERROR = {"$ref": f"{Responses.prefix}Error"}
 _REQUEST_ID = {REQUEST_ID_HEADER: {"$ref": "#/components/headers/RequestId"}}
 

@@ -1,8 +1,10 @@
 """The tables of docs/api.md say what the code does."""
 
+from inspect import getmembers, isclass
 from pathlib import Path
 
 from service_kit.access.roles import ROLES, SCOPES
+from sparring.contract import errors
 from sparring.contract.errors import SparringError
 
 PAGE = Path(__file__).parents[2] / "docs" / "api.md"
@@ -25,5 +27,5 @@ def test_the_scopes_and_roles_are_the_real_ones():
 
 def test_the_errors_are_the_real_ones():
     shown = {(row["code` or `reason"], int(row["HTTP"]), row["gRPC"]) for row in table("`code`")}
-    kinds = [SparringError, *SparringError.__subclasses__()]
+    kinds = [kind for _, kind in getmembers(errors, isclass) if issubclass(kind, SparringError)]
     assert shown == {(kind.reason, kind.http_status, kind.grpc_status) for kind in kinds}

@@ -229,7 +229,9 @@ type ToolPattern struct {
 	// Only calls that come after a call to this tool. Empty means anywhere.
 	After string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
 	// Only calls that come before any call to this tool. Empty means anywhere.
-	Before        string `protobuf:"bytes,4,opt,name=before,proto3" json:"before,omitempty"`
+	Before string `protobuf:"bytes,4,opt,name=before,proto3" json:"before,omitempty"`
+	// Lists among the arguments may have their items in any order.
+	AnyOrder      bool `protobuf:"varint,5,opt,name=any_order,json=anyOrder,proto3" json:"any_order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -290,6 +292,13 @@ func (x *ToolPattern) GetBefore() string {
 		return x.Before
 	}
 	return ""
+}
+
+func (x *ToolPattern) GetAnyOrder() bool {
+	if x != nil {
+		return x.AnyOrder
+	}
+	return false
 }
 
 // The calls that an agent may make, besides those that the rubric's
@@ -436,13 +445,14 @@ const file_sparring_v1_rubric_proto_rawDesc = "" +
 	"\x05_textB\a\n" +
 	"\x05_saidB\r\n" +
 	"\v_never_saidB\x12\n" +
-	"\x10_fact_discovered\"\xa6\x01\n" +
+	"\x10_fact_discovered\"\xc3\x01\n" +
 	"\vToolPattern\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\xc8\x01R\x04name\x125\n" +
 	"\targuments\x18\x02 \x01(\v2\x17.google.protobuf.StructR\targuments\x12\x1e\n" +
 	"\x05after\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x05after\x12 \n" +
-	"\x06before\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x06before\"L\n" +
+	"\x06before\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x06before\x12\x1b\n" +
+	"\tany_order\x18\x05 \x01(\bR\banyOrder\"L\n" +
 	"\fAllowedTools\x12<\n" +
 	"\aallowed\x18\x01 \x03(\v2\x18.sparring.v1.ToolPatternB\b\xbaH\x05\x92\x01\x02\x10dR\aallowed\"\xd8\x01\n" +
 	"\n" +
