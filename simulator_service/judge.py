@@ -24,7 +24,7 @@ class Judge:
     def __init__(self, channel: grpc.aio.Channel, token: str | None) -> None:
         self._channel = channel
         self._stub = JudgeServiceStub(channel)
-        self._token = token
+        self._token = token and token.strip()
 
     async def score(self, request: ScoreRequest) -> Score:
         score: Score = await self._as_service(self._stub.Score, request)
@@ -68,6 +68,8 @@ async def _call(rpc: Any, request: Message, *headers: tuple[str, str]) -> Any:
     try:
         return await rpc(request, metadata=metadata, timeout=call.seconds_left())
     except grpc.aio.AioRpcError as failure:
+        if failure.code() == grpc.StatusCode.UNIMPLEMENTED:
+            raise JudgeUnavailable("What answers at JUDGE_API_BASE_URL is no judge.") from None
         error = from_rpc_error(failure)
     if isinstance(error, Unavailable):
         raise JudgeUnavailable("The judge, or its database, cannot be reached.", retry_after=1)

@@ -16,6 +16,8 @@ from sparring.contract.errors import Invalid, NotFound, Unauthenticated, quoted
 from sparring.v1.workspace_service_pb2 import Caller
 
 WORKSPACE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+_NAME_LENGTH = 200  # As much as a run's `target_id` holds.
+_UNWRITABLE = re.compile("[\\x00-\\x1f\\ud800-\\udfff]")
 _REMEMBERED_SECONDS = 1.0
 
 
@@ -28,7 +30,7 @@ class Keys:
 
     def create(self, workspace: str, name: str, role: str = "", scopes: Sequence[str] = ()) -> str:
         """Return the new key. It cannot be read again."""
-        _check(workspace, role, scopes)
+        _check(workspace, name, role, scopes)
         key_id = secrets.token_hex(4)
         key = f"spr_{key_id}_{secrets.token_hex(24)}"
         row = keys.insert().values(
@@ -54,6 +56,7 @@ class Keys:
 
     def revoke(self, key_or_id: str) -> None:
         """Returns once every running service refuses the key."""
+        key_or_id = _UNWRITABLE.sub("?", key_or_id.strip())
         named = (keys.c.id == key_or_id) | (keys.c.digest == _digest(key_or_id))
         revoked_at = sa.func.coalesce(keys.c.revoked_at, datetime.now(UTC))
         with self._database.transaction() as connection:
@@ -87,9 +90,11 @@ def _digest(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 
-def _check(workspace: str, role: str, scopes: Sequence[str]) -> None:
+def _check(workspace: str, name: str, role: str, scopes: Sequence[str]) -> None:
     if not WORKSPACE_NAME.fullmatch(workspace):
         raise Invalid.field("workspace", "must be up to 64 letters, digits, dots or dashes")
+    if len(name) > _NAME_LENGTH or _UNWRITABLE.search(name.strip()):
+        raise Invalid.field("name", f"must be one line of up to {_NAME_LENGTH} characters")
     if not role and not scopes:
         raise Invalid("A key needs a role or a scope.")
     if role and role not in ROLES:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,7 +26,16 @@ class Database:
         self.store = store
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._migrate(migrations)
+        try:
+            self._migrate(migrations)
+        except (Unavailable, sa.exc.DBAPIError) as error:
+            self.close()
+            # Only the operator reads this, who needs to tell a bad password from a full disk.
+            cause = error.__cause__ if isinstance(error, Unavailable) else error
+            if not isinstance(cause, sa.exc.DBAPIError):
+                raise
+            why = str(cause.orig).partition("\n")[0]
+            raise Unavailable(f"The {store} database cannot be opened: {why}") from None
 
     async def read(self, query: Callable[[sa.Connection], T]) -> T:
         return await asyncio.to_thread(self._run, query, False)
@@ -102,8 +111,18 @@ def _upgrade(connection: sa.Connection, migrations: Path, version_table: str) ->
     command.upgrade(setup, "head")
 
 
+def _parse(text: str) -> sa.URL:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        url = sa.make_url(text)
+        is_file = url.drivername == "sqlite" and url.database not in (None, "", ":memory:")
+        if is_file or url.get_backend_name() in ("postgresql", "postgres"):
+            return url
+    # The URL is not quoted, since it may hold a password.
+    raise Invalid("A database URL must be like postgresql://user:password@host/name.")
+
+
 def _engine(text: str) -> sa.Engine:
-    url = sa.make_url(text)
+    url = _parse(text)
     if url.get_backend_name() != "sqlite":
         return sa.create_engine(
             url.set(drivername="postgresql+psycopg"),

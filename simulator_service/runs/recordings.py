@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from simulator_service.runs.settings import RunSettings
-from sparring.contract.errors import NotFound, Unavailable
+from sparring.contract.errors import Invalid, NotFound, Unavailable
 
 _PIECE_BYTES = 2**18
 
@@ -17,6 +17,11 @@ class Recordings:
 
     def __init__(self, settings: RunSettings) -> None:
         self._url = settings.recordings_url or str(settings.home.expanduser() / "recordings")
+        if settings.recordings_url:  # Better to learn of a missing driver now than after a call.
+            try:
+                self._files = _file_system(self._url)
+            except (ImportError, ValueError) as error:
+                raise Invalid(f"SPARRING_RECORDINGS_URL: {error}") from None
 
     async def save(self, run_id: str, name: int, wav: bytes) -> None:
         def write() -> None:
@@ -42,13 +47,17 @@ class Recordings:
 
     @cached_property
     def _files(self) -> Any:
-        import fsspec  # A slow import that only voice runs need.
-
-        return fsspec.url_to_fs(self._url)[0]
+        return _file_system(self._url)
 
     def _path(self, run_id: str, name: int | None = None) -> str:
         folder = f"{self._url.rstrip('/')}/{run_id}"
         return folder if name is None else f"{folder}/{name}.wav"
+
+
+def _file_system(url: str) -> Any:
+    import fsspec  # A slow import that only voice runs need.
+
+    return fsspec.url_to_fs(url)[0]
 
 
 @contextmanager
@@ -60,5 +69,5 @@ def _reaching() -> Iterator[None]:
             "The recording is not where this replica looks. "
             "Give every replica the same SPARRING_RECORDINGS_URL."
         ) from None
-    except OSError as error:
+    except Exception as error:  # Each driver has errors of its own, such as for credentials.
         raise Unavailable("The storage for recordings cannot be reached.") from error

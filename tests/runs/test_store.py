@@ -14,7 +14,7 @@ from simulator_service.runs.replicas import Replica
 from simulator_service.runs.settings import RunSettings
 from simulator_service.runs.store import Attempt, Record, RunStore
 from simulator_service.runs.tables import runs
-from sparring.contract.errors import NotFound
+from sparring.contract.errors import Invalid, NotFound
 from sparring.v1.run_pb2 import RUN_STATUS_QUEUED, TARGET_KIND_HUMAN_REP, Run
 from sparring.v1.scenario_pb2 import Scenario
 from sparring.v1.transcript_pb2 import Entry
@@ -75,3 +75,8 @@ async def test_a_recording_comes_back_whole_until_it_is_removed(tmp_path):
     for _ in range(2):
         await recordings.remove("run")
     assert list((tmp_path / "recordings").iterdir()) == []
+
+
+def test_storage_that_has_no_driver_is_refused_at_the_start():
+    with pytest.raises(Invalid, match="SPARRING_RECORDINGS_URL"):
+        Recordings(RunSettings(recordings_url="nonesuch://bucket"))

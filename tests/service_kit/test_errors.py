@@ -9,7 +9,9 @@ from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
 from fake_model import Answer
+from simulator_service.judge import Judge
 from sparring.contract.connection import Address
+from sparring.contract.errors import JudgeUnavailable
 from sparring.contract.from_json import from_dict
 from sparring.v1.practice_service_pb2 import ScorePracticeRequest, TurnRequest
 from sparring.v1.practice_service_pb2_grpc import PracticeServiceStub
@@ -139,6 +141,18 @@ def lone_simulator(tmp_path_factory, shared_stack):
 
 def test_a_judge_that_refuses_the_service_key_is_unavailable(refused, lone_simulator):
     refused("JUDGE_UNAVAILABLE", lone_simulator, "Score")
+
+
+async def test_a_server_that_is_no_judge_is_unavailable():
+    server = grpc.aio.server()
+    port = server.add_insecure_port("127.0.0.1:0")
+    await server.start()
+    try:
+        async with Address.parse(f"127.0.0.1:{port}").async_channel() as channel:
+            with pytest.raises(JudgeUnavailable, match="JUDGE_API_BASE_URL"):
+                await Judge(channel, "spr_from_a_file\n").models()
+    finally:
+        await server.stop(None)
 
 
 class TestWithTheJudgeDown:
