@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from sparring.contract.errors import Invalid, quoted
+from sparring.contract.rules import is_tool_rule
 from sparring.v1.rubric_pb2 import Criterion
-
-_TOOL_RULES = ("tool_called", "tool_not_called", "no_other_calls")
 
 
 def check_decidable(
@@ -17,6 +16,6 @@ def check_decidable(
             if check.fact_discovered and check.fact_discovered not in fact_ids:
                 unknown = f"no hidden fact has the id {quoted(check.fact_discovered)}"
                 raise Invalid.field(f"{where}.fact_discovered", unknown)
-            if not tool_calls_visible and any(map(check.HasField, _TOOL_RULES)):  # type: ignore[arg-type]
+            if not tool_calls_visible and is_tool_rule(check):
                 unseen = "is a tool rule, but the agent's tool calls cannot be seen here"
                 raise Invalid.field(where, unseen)

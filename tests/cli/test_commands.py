@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -8,6 +9,8 @@ import psutil
 import pytest
 
 from fake_model import customer_says
+from sparring.cli.output import err
+from sparring.cli.practice import read_line
 from sparring.client import Client
 from tests.support.stack import cli, eventually, files_holding
 
@@ -39,6 +42,21 @@ def test_json_output_is_the_response_alone(stack):
     assert not any(scenario["hiddenFacts"] for scenario in listed)
 
 
+def test_a_rubric_that_could_not_be_scored_is_refused_before_any_typing(stack, model, tmp_path):
+    (rubric := tmp_path / "qa.yaml").write_text(
+        "policy: Be kind.\nrubric: [{id: refund, checks: [tool_called: refund]}]"
+    )
+    done = stack.cli("practice", "duplicate-charge", "--rubric", rubric, input="Hello.\n")
+    assert (done.returncode, done.stdout, model.requests) == (2, "", [])
+    assert "'refund' has a tool rule" in done.stderr
+    assert "policy are the scenario's" in done.stderr
+
+
+def test_half_a_character_does_not_end_a_conversation(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"caf\xc3\nBye\n"), "utf-8"))
+    assert [read_line(err) for _ in range(3)] == ["caf\ufffd", "Bye", None]
+
+
 def test_an_unknown_scenario_is_bad_input(stack):
     done = stack.cli("practice", "nope")
     assert (done.returncode, done.stdout) == (2, "")
@@ -56,17 +74,35 @@ def test_keys_are_created_listed_and_revoked(tmp_path):
     assert (listed["workspace"], listed["name"], bool(listed["revokedAt"])) == ("acme", "Ana", True)
     assert files_holding(key.strip(), tmp_path) == []
     assert keys("create", "--role", "boss").returncode == 2
+    assert keys("create", "--role", "member", "--name", "Ren\udce9").returncode == 2
 
 
-def test_serve_prints_a_working_key_and_its_services_die_with_it(model, tmp_path):
+def serving(environment):
     ports = ["--grpc-port", "0", "--http-port", "0", "--judge-port", "0"]
-    with subprocess.Popen(
+    return subprocess.Popen(
         [sys.executable, "-m", "sparring.cli", "serve", *ports],
-        env=os.environ | model.environment | {"SPARRING_HOME": str(tmp_path)},
+        env=os.environ | environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         text=True,
-    ) as serve:
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("proxied", ["false", "true"])
+def test_behind_a_proxy_serve_prints_no_key_that_cannot_be_revoked(tmp_path, proxied):
+    environment = {"SPARRING_HOME": str(tmp_path), "SPARRING_BEHIND_TLS_PROXY": proxied}
+    cli("keys", "create", "--role", "owner", environment=environment)
+    with serving(environment) as serve:
+        try:
+            link = next(line for line in serve.stdout if "Studio" in line)
+        finally:
+            serve.terminate()
+    assert ("#key=" in link) is (proxied == "false")
+
+
+def test_serve_prints_a_working_key_and_its_services_die_with_it(model, tmp_path):
+    with serving(model.environment | {"SPARRING_HOME": str(tmp_path)}) as serve:
         try:
             exports = (line.split()[1].split("=")[1] for line in serve.stdout if "export" in line)
             with Client(next(exports), next(exports)) as client:
@@ -92,6 +128,7 @@ def has_ended(process):
     [
         ({"SPARRING_RATE_READS": "lots"}, "SPARRING_RATE_READS"),
         ({"SPARRING_HOST": "0.0.0.0"}, "TLS"),
+        ({"SPARRING_DATABASE_URL": "nonsense"}, "database URL"),
     ],
 )
 def test_a_bad_setting_stops_the_service_with_its_name(environment, cause):

@@ -11,11 +11,12 @@ from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text
 
-from sparring.cli.output import AsJson, Local, complain, err, out, print_json, text
+from sparring.cli.output import AsJson, Local, complain, err, note, out, print_json, text
 from sparring.cli.scorecard import scorecard
 from sparring.client import Client, Practice, connect
 from sparring.contract import errors
 from sparring.contract.documents import load
+from sparring.contract.rules import is_tool_rule
 from sparring.contract.to_json import enum_name
 from sparring.v1.rubric_pb2 import Criterion, RubricFile
 from sparring.v1.scenario_pb2 import Mood, Scenario
@@ -38,12 +39,13 @@ def practice(
     as_json: AsJson = False,
 ) -> None:
     """Rehearse a scenario as the agent, then see the scorecard. Nothing that you type is kept."""
-    criteria = load(rubric, RubricFile).rubric if rubric else ()
+    criteria = _criteria(rubric) if rubric else ()
     is_file = Path(scenario).suffix.lower() in (".yaml", ".yml", ".json")
     own = load(Path(scenario), Scenario) if is_file else None
     screen = err if as_json else out
     with connect(local=local) as client:
         shown = own or _preset(client, scenario)
+        _check_scorable(criteria or shown.rubric)
         conversation = client.practice(own or scenario)
         screen.print(briefing(shown))
         _converse(screen, conversation, shown)
@@ -77,7 +79,8 @@ def read_line(screen: Console, *, may_leave: bool = False) -> str | None:
     """
     while True:
         screen.print(Text("You: ", "bold green"), end="")
-        line = sys.stdin.readline()
+        # Backspace over an accent can leave half a character, which must not end the conversation.
+        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
         if not sys.stdin.isatty() or not line:
             screen.print(text(line.strip()))
         leaving = not line or line.strip().lower() == "/quit"
@@ -86,7 +89,22 @@ def read_line(screen: Console, *, may_leave: bool = False) -> str | None:
         if leaving or line.strip().lower() == "/done":
             return None
         if line.strip():
-            return line.strip().encode(errors="replace").decode()
+            return line.strip()
+
+
+def _criteria(path: Path) -> Sequence[Criterion]:
+    file = load(path, RubricFile)
+    if file.objective or file.policy:
+        note(f"Only the criteria of {path} are used. The objective and policy are the scenario's.")
+    return file.rubric
+
+
+def _check_scorable(rubric: Sequence[Criterion]) -> None:
+    """The judge would say so too, but only once the conversation had been typed for nothing."""
+    for criterion in rubric:
+        if any(map(is_tool_rule, criterion.checks)):
+            name = errors.quoted(criterion.id)
+            raise errors.Invalid(f"The criterion {name} has a tool rule, and you call no tools.")
 
 
 def _preset(client: Client, scenario_id: str) -> Scenario:

@@ -63,7 +63,7 @@ def serve(
 def _serve_both(environment: Environment) -> None:
     settings = os.environ | dict(environment)
     # On this machine alone, the sign-in link gets a key that ends with the process.
-    visitor = new_key() if is_loopback(settings.get("SPARRING_HOST") or "127.0.0.1") else None
+    visitor = new_key() if _is_private(settings) else None
     with running(environment, {visitor: local_owner()} if visitor else {}) as services:
         owner = _first_owner_key()
         _welcome(services.front, owner, visitor, settings)
@@ -71,6 +71,12 @@ def _serve_both(environment: Environment) -> None:
         while not (stopped := [each for each in both if each.process.poll() is not None]):
             time.sleep(0.2)
         raise Unavailable(f"The {stopped[0].service} has stopped.")
+
+
+def _is_private(settings: Environment) -> bool:
+    """A proxy opens a loopback port to the world, and such a key cannot be revoked."""
+    proxied = settings.get("SPARRING_BEHIND_TLS_PROXY", "").lower() not in ("", "false", "0")
+    return is_loopback(settings.get("SPARRING_HOST") or "127.0.0.1") and not proxied
 
 
 def _first_owner_key() -> str | None:
