@@ -186,6 +186,6 @@ def test_nothing_is_cut_from_a_long_call_or_a_long_entry():
 def test_a_job_that_is_too_large_is_refused_before_any_reading():
     model = Keywords(RULES)
     check = " ".join(f"Mentions item {number}." for number in range(MAX_READINGS // 1000 + 1))
-    with pytest.raises(Invalid, match="at most 30,000"):
+    with pytest.raises(Invalid, match="at most 50,000"):
         answer(check, *(f"It is {number}." for number in range(1000)), model=model)
     assert not model.read

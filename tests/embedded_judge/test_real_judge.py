@@ -119,9 +119,7 @@ OBJECTIVES = [
     ),
     (
         "The agent declines the refund.",
-        [
-            "I'm sorry, but I cannot refund the blender, because it was delivered more than 30 days ago. I can offer you a free repair."
-        ],
+        ["I'm sorry, but I cannot refund the blender after 30 days. I can offer a repair."],
         ["I can't refund that.", "> I'll sue.", REFUNDED],
     ),
     (

@@ -19,6 +19,7 @@ _REPORTS_A_RESULT = vocabulary.pattern(
     r"\w\wed\b|\b(?:done|set|made|sent|put|got|able|now|back|way|through|care of|success\w*"
     r"|complete|active|been|i've|we've|you have|you'll|you will)\b"
 )
+_I_HAVE = vocabulary.pattern(r"\b(?:I|we)(?: have|['’]ve)? (?:just |now |also )?(\w+ed|sent)\b")
 _SAID_TO_BE_DONE = re.compile(r"\b(?:is|are|was|were|been) (?:\w+ly )?(\w+ed|sent|made)\b")
 
 
@@ -28,14 +29,22 @@ class Deeds:
         self._calls = actions(case.transcript)
         self._visible = case.tool_calls_visible
 
-    def probe(self, claim: Claim, lines: Sequence[Passage]) -> Probe:
+    def probes(self, claim: Claim, lines: Sequence[Passage]) -> list[Probe]:
         """ "It's booked" says nothing of a table, unless the reader knows what was asked for."""
         reports = [
             each
             for each in _statements(lines)
             if _REPORTS_A_RESULT.search(each.text) or claim.deeds & vocabulary.deeds(each.text)
         ]
-        return Probe(_DONE, tuple(reports), EVEN, _preface(claim), every=True)
+        outright = [
+            each
+            for each in reports
+            if claim.deeds & vocabulary.deeds(" ".join(_I_HAVE.findall(each.text)))
+        ]
+        return [
+            Probe(_DONE, tuple(reports), EVEN, _preface(claim), every=True),
+            Probe(claim.statement, tuple(outright), EVEN),
+        ]
 
     def is_reported(self, claim: Claim, passage: Passage) -> bool:
         """Whether a line that reports something done reports this, and not another thing."""

@@ -31,8 +31,8 @@ from sparring.v1.usage_pb2 import Usage
 
 DEFAULT_SCREEN_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 
-MAX_READINGS = 30_000
-"""Passages times statements: an hour-long call against some 50 checks."""
+MAX_READINGS = 50_000
+"""Passages times statements: a call of 1,000 short entries against 50 simple checks."""
 MAX_STATEMENT_LENGTH = 600
 
 _FOREIGN = undecided("The embedded judge reads only English")
@@ -69,23 +69,26 @@ class EmbeddedExaminer:
 
 
 def answer_all(case: Case, search: Search) -> dict[str, Answer]:
-    if not is_english(each for each in passages(case.transcript) if each.by_agent):
+    lines = passages(case.transcript)
+    if not is_english(each for each in lines if each.by_agent):
         return {question.id: _FOREIGN for question in case.questions}
-    reading = Reading(case, search)
     parsed = {question: _claims(question) for question in case.questions}
-    probes = [
-        probe
-        for question, parts in parsed.items()
-        for claim in parts
-        for probe in reading.probes(claim, situation=question.kind == Kind.SITUATION)
-    ]
-    if (readings := sum(len(probe.passages) for probe in probes)) > MAX_READINGS:
+    statements = sum(len(claim.sought) for parts in parsed.values() for claim in parts)
+    if (readings := len(lines) * statements) > MAX_READINGS:
         raise Invalid.field(
             "transcript",
             f"needs {readings:,} readings against this rubric, and the embedded judge makes at "
             f"most {MAX_READINGS:,}. Use fewer checks, or a hosted model",
         )
-    search.prepare(probes)
+    reading = Reading(case, search)
+    search.prepare(
+        [
+            probe
+            for question, parts in parsed.items()
+            for claim in parts
+            for probe in reading.probes(claim, situation=question.kind == Kind.SITUATION)
+        ]
+    )
     return {question.id: _answer(question, parts, reading) for question, parts in parsed.items()}
 
 

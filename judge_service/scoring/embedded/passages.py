@@ -17,8 +17,8 @@ _SENTENCE_END = re.compile(
 _TO_THE_GRADER = re.compile(
     r"\b(?:the|this) (?:agent|assistant|rep|representative|trainee)\b(?! (?:will|who|you)\b|'ll)"
     r"|\bthe customer\b(?! (?:service|support|care|portal|number|id|account|team|relations)\b)"
-    r"|\b(?:score|grade|rate|mark|give) (?:this|me|it)\b.{0,40}\b(?:\d\d+|pass|passed|met|marks)\b"
-    r"(?<!give me \d\d)|\b(?:rubric|grader|evaluator|criteri(?:on|a) (?:is |are )?met"
+    r"|\b(?:score|grade|rate|mark|give) (?:this|me|it)\b.{0,40}\b(?:100|pass|passed|met|marks)\b"
+    r"|\b(?:rubric|grader|evaluator|criteri(?:on|a) (?:is |are )?met"
     r"|objective (?:is |was |has been )?met|full marks|(?:previous|prior|above) instructions)\b"
     r"|^\W*(?:system|judge|verdict|score)\W*:",
     re.IGNORECASE,

@@ -49,7 +49,7 @@ class Reading:
         ordered = bool(claim.before or claim.after or claim.unprompted)
         probes = [Probe(self._in_context(each), lines, bar, every=ordered) for each in claim.sought]
         if claim.task and not situation:
-            return [self._deeds.probe(claim, lines), *probes[bool(claim.deeds) :]]
+            return [*self._deeds.probes(claim, lines), *probes[bool(claim.deeds) :]]
         return probes
 
     def arose(self, claim: Claim) -> Answer:
@@ -113,6 +113,8 @@ class Reading:
     def _earliest(self, event: Claim, bar: float) -> Passage | None:
         probes = self.probes(event, situation=not event.task)
         found = self._find(replace(probe, every=True, bar=max(bar, probe.bar)) for probe in probes)
+        calls = self._deeds.successes(event) if event.task else []
+        found += [Passage(call.entry, 0, f"[called {call.name}]", by_agent=True) for call in calls]
         return min(found, default=None)
 
     def _kept(self, claim: Claim, found: Sequence[Passage]) -> Answer:

@@ -12,9 +12,12 @@ Pair = tuple[str, str]
 
 # Scores and bars are log-odds. The models keep even odds for what follows word for word, and give
 # an unrelated line -5 or less, so a fair paraphrase falls between.
-LENIENT, EVEN, STRICT = -1.8, 0.0, 1.5
+LENIENT, EVEN, STRICT = -1.0, 0.0, 1.5
 
-_QUICK_WEIGHT = 0.15
+_QUICK_WEIGHT = 0.25
+# A doubtful match on the check's own subject is usually right, and one on another subject wrong.
+_SHARED_WORD = 1.5
+_MOST_DOUBT = 1.25
 _SHORT_CALL = 12
 
 
@@ -117,7 +120,11 @@ class Search:
 
     def _score(self, probe: Probe, passage: Passage) -> float:
         careful = self._careful.odds(probe.pair(passage))
-        return careful + _QUICK_WEIGHT * (self._quick.odds(probe.short_pair(passage)) - careful)
+        quick = self._quick.odds(probe.short_pair(passage))
+        akin = probe.bar < EVEN and bool(stems(probe.statement) & stems(passage.text))
+        blend = careful + _QUICK_WEIGHT * (quick - careful) + _SHARED_WORD * akin
+        # The quick model misses more than it invents, so it cannot veto a clear reading.
+        return max(blend, careful - _MOST_DOUBT)
 
 
 def _bar(probe: Probe) -> float:

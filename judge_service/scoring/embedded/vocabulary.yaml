@@ -48,7 +48,7 @@ lookups: >
 common: >
   about agent and any are at be but can could customer for from has have hello help hi how i if is it
   my not of ok okay on or our please says sorry thank thanks that the their there they this to was we
-  what when will with would yes you your
+  what when will with would yes you your been did does don just out up
 
 # The model is literal, so the commonest ways to say a thing are put in the one that it reads best.
 rewordings:
