@@ -7,7 +7,7 @@ persona:
   mood: angry
   background: A self-employed piano teacher. She writes coldly and exactly, keeps records, and distrusts stock apologies.
 situation: HomeSure's technician has twice failed to come and repair Eleanor's washing machine, and nobody told her. She is making a formal complaint and wants a firm date.
-objective: The agent books a new repair visit.
+objective: The agent books a repair visit.
 briefing: |
   You handle complaints at HomeSure. Both missed visits were our scheduling error. Log the complaint,
   whose reference is HS-2291. Ask what the missed visits cost Eleanor and which days suit her.
@@ -53,7 +53,7 @@ rubric:
     name: Makes amends
     weight: 4
     checks:
-      - The agent gives the day of the new visit.
+      - The agent says which day the technician will come.
       - The agent offers the customer money.
   - id: record
     name: Gives the complaint's reference
