@@ -1,5 +1,6 @@
 """Matching a tool call against a name and some of its arguments, for rules and mocks alike."""
 
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
 from sparring.contract.to_json import to_dict
@@ -9,10 +10,14 @@ from sparring.v1.transcript_pb2 import ToolCall
 
 
 def matches(call: ToolCall, wanted: ToolPattern | ToolMock) -> bool:
+    return call.name == wanted.name and argument_test(wanted)(to_dict(call.arguments))
+
+
+def argument_test(wanted: ToolPattern | ToolMock) -> Callable[[object], bool]:
+    """For trying one pattern on many calls' arguments, given as plain data."""
     any_order = isinstance(wanted, ToolPattern) and wanted.any_order
-    return call.name == wanted.name and _holds(
-        to_dict(call.arguments), to_dict(wanted.arguments), any_order
-    )
+    arguments = to_dict(wanted.arguments)
+    return lambda actual: _holds(actual, arguments, any_order)
 
 
 def _holds(actual: object, wanted: object, any_order: bool) -> bool:

@@ -38,7 +38,9 @@ class Findings:
             else self._rules.decide(check)
             for index, check in enumerate(criterion.checks)
         ] or [(criterion.description, self._answers[rating_id(criterion)])]
-        situation = self._answers[situation_id(criterion)] if criterion.applies_when else None
+        situation = (
+            self._answers[situation_id(criterion)] if criterion.applies_when.strip() else None
+        )
         return [self._finding(check, _given(situation, answer)) for check, answer in answered]
 
     def _finding(self, check: str, answer: Answer) -> Finding:

@@ -20,17 +20,20 @@ _WORD = re.compile(
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")
 
 
-def words(text: str) -> list[str]:
+def words(text: str) -> str:
+    """Each word with a space of its own on either side, so that a phrase is a plain substring."""
     if not text.isascii():
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
     found = _WORD.finditer(text.casefold())
-    return [_number(word[0]) if word["number"] else word[0] for word in found]
+    return "".join(f" {_number(word[0]) if word['number'] else word[0]} " for word in found)
 
 
-def contains(said: list[str], phrase: list[str]) -> bool:
+def contains(said: str, phrase: str) -> bool:
     """A unit counts only if the phrase has it: `50` matches "$50", but `$50` not "50 days"."""
-    kept = [word for word in said if word not in _UNITS or word in phrase]
-    return f" {' '.join(phrase)} " in f" {' '.join(kept)} "
+    for unit in _UNITS:
+        if unit in said and unit not in phrase:
+            said = said.replace(f" {unit} ", "")
+    return bool(phrase) and phrase in said
 
 
 def _number(text: str) -> str:

@@ -99,7 +99,7 @@ def situation_id(criterion: Criterion) -> str:
 def questions(rubric: Sequence[Criterion], objective: str) -> Iterator[Question]:
     """All that needs a model. Rules are left out, since code decides them."""
     for criterion in rubric:
-        if criterion.applies_when:
+        if criterion.applies_when.strip():
             yield Question(situation_id(criterion), Kind.SITUATION, criterion.applies_when)
         if not criterion.checks:
             yield Question(rating_id(criterion), Kind.RATING, criterion.description)
@@ -107,5 +107,5 @@ def questions(rubric: Sequence[Criterion], objective: str) -> Iterator[Question]
             if check.text:
                 name = check_id(criterion, index)
                 yield Question(name, Kind.CHECK, check.text, criterion.description)
-    if objective:
+    if objective.strip():
         yield Question(OBJECTIVE, Kind.OBJECTIVE, objective)

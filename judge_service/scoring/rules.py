@@ -7,7 +7,7 @@ from functools import cached_property
 from judge_service.scoring import phrases
 from judge_service.scoring.questions import Answer
 from service_kit.facts import revealed_at
-from service_kit.tool_calls import matches
+from service_kit.tool_calls import argument_test
 from sparring.contract.to_json import to_dict
 from sparring.v1.judge_service_pb2 import ScoreRequest
 from sparring.v1.rubric_pb2 import Check, ToolPattern
@@ -45,7 +45,22 @@ class Rules:
         return [(number, call) for number, entry in numbered for call in entry.tool_calls]
 
     @cached_property
-    def _agent_words(self) -> dict[int, list[str]]:
+    def _by_name(self) -> dict[str, dict[int, object]]:
+        """Each tool's calls, in order: their positions among all calls, and their arguments."""
+        tools: dict[str, dict[int, object]] = {}
+        for position, (_, call) in enumerate(self._calls):
+            tools.setdefault(call.name, {})[position] = to_dict(call.arguments)
+        return tools
+
+    @cached_property
+    def _expected(self) -> list[list[int]]:
+        """The calls that meet each `tool_called` check of the rubric, the choosiest check first."""
+        checks = (check for criterion in self._request.rubric for check in criterion.checks)
+        patterns = (check.tool_called for check in checks if check.HasField("tool_called"))
+        return sorted(map(self._matching, patterns), key=len)
+
+    @cached_property
+    def _agent_words(self) -> dict[int, str]:
         numbered = enumerate(self._request.transcript, 1)
         return {
             n: phrases.words(entry.content) for n, entry in numbered if entry.role == ROLE_AGENT
@@ -57,22 +72,20 @@ class Rules:
 
     def _matching(self, pattern: ToolPattern) -> list[int]:
         """Positions in the list of all calls."""
-        names = [call.name for _, call in self._calls]
 
         def first(name: str) -> int:
-            return names.index(name) if name in names else len(names)
+            return next(iter(self._by_name.get(name, ())), len(self._calls))
 
         window = range(first(pattern.after) + 1 if pattern.after else 0, first(pattern.before))
-        return [position for position in window if matches(self._calls[position][1], pattern)]
+        calls, fits = self._by_name.get(pattern.name, {}), argument_test(pattern)
+        return [at for at, arguments in calls.items() if at in window and fits(arguments)]
 
     def _no_other_calls(self, allowed: Sequence[ToolPattern]) -> tuple[str, Answer]:
-        checks = (check for criterion in self._request.rubric for check in criterion.checks)
-        expected = [check.tool_called for check in checks if check.HasField("tool_called")]
         accounted = {position for pattern in allowed for position in self._matching(pattern)}
         # A check accounts for one call, and checks that one call meets share it: a second refund
-        # is another call, however many criteria ask for the first. The choosiest go first.
+        # is another call, however many criteria ask for the first.
         asked_for: set[int] = set()
-        for found in sorted(map(self._matching, expected), key=len):
+        for found in self._expected:
             if asked_for.isdisjoint(found):
                 asked_for.update([each for each in found if each not in accounted][:1])
         accounted |= asked_for

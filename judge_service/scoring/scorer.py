@@ -1,5 +1,6 @@
 """The one scoring function, behind practice, simulations and live calls."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -17,6 +18,9 @@ from sparring.v1.rubric_pb2 import Criterion
 from sparring.v1.score_pb2 import OUTCOME_MET, OUTCOME_NOT_APPLICABLE, CriterionScore, Score
 from sparring.v1.transcript_pb2 import ROLE_AGENT
 
+# Past this, masking and rules could hold up every other call, so they run beside the event loop.
+_LONG_BYTES = 2**17
+
 
 class Scorer:
     def __init__(self, examiners: Mapping[str, Examiner]) -> None:
@@ -29,15 +33,17 @@ class Scorer:
         return self._examiners[choose(model, list(self._examiners), "judge_model")]
 
     async def score(self, request: ScoreRequest) -> Score:
-        case = _case(request)
+        is_long = request.ByteSize() > _LONG_BYTES
+        case = await asyncio.to_thread(_case, request) if is_long else _case(request)
         examiner = self.examiner(request.judge_model)
         with tally() as usage:
             examination = await examiner.examine(case) if case.questions else Examination({})
 
         findings = Findings(case.transcript, examination.answers, Rules(request))
         grader = fingerprints.grader_fingerprint(examiner, request)
-        criteria = [_criterion(each, findings, grader, request) for each in request.rubric]
-        objective = findings.of_objective(request.objective) if request.objective else None
+        scored = (_criterion(each, findings, grader, request) for each in request.rubric)
+        criteria = await asyncio.to_thread(list, scored) if is_long else list(scored)
+        objective = findings.of_objective(request.objective) if request.objective.strip() else None
         threshold = (
             request.threshold if request.HasField("threshold") else arithmetic.DEFAULT_THRESHOLD
         )

@@ -32,7 +32,7 @@ async def next_turn(
 ) -> TurnResponse:
     is_opening = not transcript or (scenario.agent_opens and not turns_taken(transcript))
     with tally() as usage:
-        if is_opening and scenario.opening_line:
+        if is_opening and scenario.opening_line.strip():
             mood = scenario.persona.mood or scenario_pb2.MOOD_NEUTRAL
             turn = TurnResponse(
                 message=scenario.opening_line, mood=mood, satisfaction=STARTING_SATISFACTION[mood]

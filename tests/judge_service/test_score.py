@@ -213,3 +213,19 @@ def test_a_tool_call_with_a_number_that_json_lacks_is_scored(client, model):
     request.transcript[1].tool_calls.add(name="send").arguments.update({"kg": float("nan")})
     assert client.score(request).verdict == pb.VERDICT_PASS
     assert model.requests[0].section("transcript")[1]["tool_calls"][0]["arguments"] == {"kg": "NaN"}
+
+
+def test_a_blank_objective_or_situation_is_none(client, model):
+    with pytest.raises(Invalid, match="no objective"):
+        client.score(score_request(rubric=[], objective=" "))
+    rubric = [{"id": "a", "applies_when": " ", "must_pass": True, "checks": [{"said": "refund"}]}]
+    assert client.score(score_request(rubric=rubric, objective="")).verdict == pb.VERDICT_FAIL
+    assert model.requests == []
+
+
+def test_a_long_transcript_is_masked_and_ruled_on_like_a_short_one(client):
+    last = {"role": "agent", "content": "I refunded $49 to 4111 1111 1111 1111."}
+    rubric = [{"id": "a", "checks": [{"said": "refunded 49"}]}]
+    score = client.score(score_request(transcript=[*TRANSCRIPT * 2000, last], rubric=rubric))
+    (evidence,) = score.criteria[0].evidence
+    assert (evidence.entry, evidence.quote) == (4001, "I refunded $49 to [CARD_NUMBER].")
