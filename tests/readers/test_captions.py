@@ -62,3 +62,12 @@ def test_a_cue_is_never_lost_to_a_bad_time(cues, damage):
     head, _, rest = path.read_text().partition("Sam: Hi.")
     path.write_text(head + "Sam: Hi." + rest.replace(*damage, 1))
     assert "cue" in refusal(path, "Sam")
+
+
+@pytest.mark.parametrize("tag", ["<v >", "<v>"])
+def test_a_voice_with_no_name_is_not_the_speaker_before_it(saved, tag):
+    text = f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v Sam>Hi\n\n00:03.000 --> 00:04.000\n{tag}Sorry\n"
+    assert said(conversation(saved("c.vtt", text), "Sam")) == [
+        ("agent", "Hi"),
+        ("customer", "Sorry"),
+    ]

@@ -31,6 +31,10 @@ SAID = [("agent", "Note: we open at 10:30."), ("customer", "Thanks.")]
         "[{}] {}",
         "{}:\n{}\n",
         "{}  0:05\n{}\n",
+        "{} 0:05\n{}\n",
+        "[{}] 10:02:03\n{}\n",
+        "( 1m 12s ) {}: {}",
+        "10:02:03 From {} to Everyone:\n\t{}",
     ],
 )
 @pytest.mark.parametrize(
@@ -55,6 +59,7 @@ def test_labels_are_found_in_any_usual_layout(saved, layout, agent, customer, op
         "We open at 10:30 today.",
         "- Colour: blue",
         "[typing]",
+        "Tomorrow 10:30",
     ],
 )
 def test_a_colon_in_a_message_does_not_start_a_turn(saved, more):
@@ -77,7 +82,13 @@ def test_an_indented_label_is_a_quotation(saved):
 
 
 @pytest.mark.parametrize(
-    "turn", ["**Customer:** Thanks.", "[00:09] Customer: Thanks.", " Customer: Thanks."]
+    "turn",
+    [
+        "**Customer:** Thanks.",
+        "[00:09] Customer: Thanks.",
+        " Customer: Thanks.",
+        "Customer - Thanks.",
+    ],
 )
 def test_a_label_in_another_style_still_starts_a_turn(saved, turn):
     path = saved("chat.txt", f"Customer: Hi.\nAgent: Done.\n{turn}\nAgent: Bye.")
@@ -85,7 +96,13 @@ def test_a_label_in_another_style_still_starts_a_turn(saved, turn):
 
 
 @pytest.mark.parametrize(
-    "turn", ["Priya: I will refund it.", "Supervisor: Refunded $12.", "Ann Price: I agree."]
+    "turn",
+    [
+        "Priya: I will refund it.",
+        "Supervisor: Refunded $12.",
+        "Ann Price: I agree.",
+        "Priya  0:09\nI agree.",
+    ],
 )
 def test_someone_who_speaks_once_is_not_folded_into_another_turn(saved, turn):
     assert "which side" in refusal(saved("chat.txt", f"Agent: No.\nCustomer: Why?\n{turn}"))
@@ -107,6 +124,7 @@ def test_a_speaker_whose_name_is_also_a_word_is_a_speaker(saved):
         "Transcript: late parcel\n",
         "Date: 14 March\nAgent: Sam Okafor\nCustomer: Dana\n\n",
         "Call ID: 12\nAgent: Sam Okafor\n---\n",
+        "Agent: Sam Okafor\nDate: 14 March\nTicket: 7\n\n",
         "Call ID: 12\nAgent: Sam Okafor\nDuration: 2 min\n",
     ],
 )
@@ -122,10 +140,38 @@ def test_a_note_after_the_call_earns_the_agent_nothing(saved, label):
     assert said(conversation(path)) == [("customer", "Hi."), ("agent", "Bye.")]
 
 
-def test_several_conversations_in_one_text_are_not_run_together(saved):
-    text = "".join(f"## Call {n}\nAgent: Hello.\nCustomer: Hi.\n\n" for n in (1, 2))
+@pytest.mark.parametrize("heading", ["## Call", "Call ID:"])
+def test_several_conversations_in_one_text_are_not_run_together(saved, heading):
+    text = "".join(f"{heading} {n}\nAgent: Hello.\nCustomer: Hi.\n\n" for n in (1, 2))
     assert "several conversations" in refusal(saved("calls.md", text))
 
 
 def test_prose_is_not_a_transcript(saved):
     assert "no line starts with a speaker" in refusal(saved("essay.txt", "It was a long call."))
+
+
+def test_a_short_opening_with_a_detail_is_not_taken_for_a_header(saved):
+    path = saved("chat.txt", "Customer: Help\nOrder number: 12\nAgent: Done.\nCustomer: Good.")
+    assert said(conversation(path))[0] == ("customer", "Help\nOrder number: 12")
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "(10:03:10 AM) *** Dana has commented: he apologised ***",
+        "[10:03] Dana has left the chat.",
+        "Sam Okafor stopped transcription",
+        "\nTranscribed by https://otter.ai",
+    ],
+)
+def test_a_tools_notice_earns_the_agent_nothing(saved, notice):
+    found = conversation(saved("chat.txt", f"Customer: Hi.\nAgent: I left the chat.\n{notice}"))
+    assert said(found) == [("customer", "Hi."), ("agent", "I left the chat.")]
+    assert found.notes[0].startswith("Left out")
+
+
+def test_under_headings_a_colon_does_not_take_words_from_the_agent(saved):
+    text = "Sam  0:01\nHello.\n\nDana  0:04\nHi.\n\nSam  0:09\nLook: I guarantee it.\n"
+    assert said(conversation(saved("call.txt", text), "Sam"))[2:] == [
+        ("agent", "Look: I guarantee it.")
+    ]

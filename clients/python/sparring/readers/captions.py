@@ -15,7 +15,7 @@ from sparring.readers.text import lines_of
 from sparring.readers.values import as_seconds
 
 _TIMING = re.compile(r"\s*\d+:[\d:.,]{3,20}\s{0,9}[-–— ]{1,4}>")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?\s([^<>]{1,200})>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?(?:\s|(?=>))([^<>]{0,200})>")
 # Only what the formats define, so that "<sam@example.com>" and "a < b" stay.
 _TAG = re.compile(
     r"</?(?:[biucv]|ruby|rt|lang|font)(?:[.\s][^<>]{0,200})?>|<[\d:.]{5,15}>|\{\\an\d\}", re.I
@@ -83,7 +83,7 @@ def _pieces(caption: Caption) -> Iterator[tuple[str, str]]:
     for line in caption.lines:
         for index, part in enumerate(_VOICE.split(line)):
             if index % 2:
-                voice = html.unescape(part).strip()
+                voice = html.unescape(part).strip() or "unnamed"
             elif words := html.unescape(_TAG.sub("", part)).strip():
                 yield voice, words
 

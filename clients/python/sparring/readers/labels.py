@@ -9,23 +9,36 @@ from sparring.readers.draft import Part, part_named
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?(?: ?[AaPp]\.?[Mm]\.?)?(?:Z|[+-]\d\d:\d\d| UTC)?"
 _WHEN = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}(?: ?(?:-|–|-->) ?{_CLOCK})?"
-_STAMP = rf"(?:[\[(][^\])]{{0,30}}{_CLOCK}[^\])]{{0,30}}[\])]|\[[\d.]{{1,12}}s?\]|{_WHEN})"
+_ELAPSED = r"\( ?(?:\d{1,3}[hms] ?){1,3}\)"
+_STAMP = (
+    rf"(?:[\[(][^\])]{{0,30}}{_CLOCK}[^\])]{{0,30}}[\])]|\[[\d.]{{1,12}}s?\]|{_ELAPSED}|{_WHEN})"
+)
 _BOLD = r"(?:\*\*?|__)?"
 _NAME = r"[\w+@][^:\uff1a*\[\]<>\"“!?;]{0,59}?"
-_LEAD = rf"(?P<lead>[ \t]{{0,40}}(?:[^\w\s]{{1,5}} |\d{{1,4}}[.)] |[\"“])?{_BOLD})"
+_LEAD = rf"(?P<lead>[ \t]{{0,40}}(?:[^\w\s(]{{1,5}} |\d{{1,4}}[.)] |[\"“])?{_BOLD})"
 _BEFORE = rf"(?P<stamp>{_STAMP}{_BOLD}[ \t]{{0,9}}(?:[-–|] )?)?(?P<bold>{_BOLD})"
 _AFTER = rf"{_BOLD}(?:[ \t]{{0,9}}(?:[-–|] )?{_STAMP})?{_BOLD}"
+_START = _LEAD + _BEFORE
+_PROPER_NAME = r"[A-Z][\w'’.-]{0,30}(?:,? [A-Z\d][\w'’.-]{0,30}){0,3}"
+# Each after the mark that it adds to a label's style.
 _LABELS = [
     # Not the colon of a time or an address: "at 10:30", "https://".
-    re.compile(
-        rf"{_LEAD}{_BEFORE}[\[<]?(?P<name>{_NAME})[\]>]?{_AFTER} ?(?:(?<!\d):|:(?!\d)|\uff1a)(?!//)"
-        r"(?:(?:\*\*?|__)(?=\s|$))?"
+    (
+        "",
+        rf"[\[<]?(?P<name>{_NAME})[\]>]?{_AFTER} ?(?:(?<!\d):|:(?!\d)|\uff1a)(?!//)"
+        r"(?:(?:\*\*?|__)(?=\s|$))?",
     ),
-    re.compile(rf"{_LEAD}{_BEFORE}\[(?P<name>{_NAME})\]"),
     # A heading over the speaker's words, as meeting recorders write it: "Sam Okafor  0:03".
-    re.compile(rf"{_LEAD}{_BEFORE}(?P<name>{_NAME}){_BOLD}(?:[ \t]{{2,9}}|\t| (?=[\[(])){_STAMP}$"),
+    ("^", rf"(?P<name>{_NAME}){_BOLD}(?:[ \t]{{2,9}}|\t| (?=[\[(])){_STAMP}$"),
+    ("^", rf"\[(?P<name>{_NAME})\] {_WHEN}$"),
+    ("^ ", rf"(?P<name>{_PROPER_NAME}) {_CLOCK}$"),
+    ("[", rf"\[(?P<name>{_NAME})\]"),
+    ("", r"(?P<name>(?i:agent|customer)) [-–—] "),
 ]
-_MARK = re.compile(r"[:\uff1a\[]")
+_PATTERNS = [(mark, re.compile(_START + label)) for mark, label in _LABELS]
+_MARK = re.compile(r"[:\uff1a\[–—-]")
+# As in Zoom's saved chat.
+_SENDER = re.compile(r"From +(.+?)(?: +[Tt]o .+)?")
 _SPEAKER = re.compile(
     r"(speaker|spk|participant|guest|channel|ch)[ _-]?(\d+|[a-z])"
     r"|(\w+ )?(supervisor|manager|operator|specialist|technician|interpreter)",
@@ -60,13 +73,14 @@ def labelled(line: str) -> Labelled | None:
     if not _MARK.search(line, 0, 200):
         return None
     line = line.rstrip()
-    for pattern in _LABELS:
+    for mark, pattern in _PATTERNS:
         if match := pattern.match(line):
             bullet = re.sub(r"\d+", "0", match["lead"].lstrip())
-            style = bullet + ("time" if match["stamp"] else "") + match["bold"]
-            style += "[" if pattern is _LABELS[1] else ""
+            style = bullet + ("time" if match["stamp"] else "") + match["bold"] + mark
             name, text = match["name"].strip(" _"), line[match.end() :].strip()
-            return Labelled(name, text, style, line.startswith(("  ", "\t")), pattern is _LABELS[1])
+            if match["stamp"] and (sender := _SENDER.fullmatch(name)):
+                name = sender[1]
+            return Labelled(name, text, style, line.startswith(("  ", "\t")), mark == "[")
     return None
 
 
@@ -91,6 +105,9 @@ def speakers_among(candidates: Iterable[Labelled]) -> set[Labelled]:
     found = [each for each in found if not each.is_indented] or found
     certain = [each for each in found if names_a_speaker(each.name)]
     styles = {each.style for each in certain} or _opening_style(found)
+    if not any("^" in style for style in styles):
+        # Someone with a heading like no other may still be a speaker. "Tomorrow 10:30" is not.
+        styles |= {each.style for each in found if each.style.endswith("^")}
     names = {each.name for each in found if each.style in styles}
     return {each for each in found if each.name in names}
 

@@ -14,11 +14,21 @@ _RULE = re.compile(r"[-=*_~]{3,}|```\w*")
 _GREETING = r"(?i:hi|hello|hey|yes|no|ok|okay|thanks?|good|sure|welcome)\b"
 _PERSON = re.compile(rf"(?!{_GREETING})[A-Z][\w'’.-]*( [A-Z(#\d][\w'’.()-]*){{0,4}}(?<![.])")
 _HEADING = re.compile(
-    r"\W{0,20}(conversation|call|chat|dialog(ue)?|transcript) #?\d+\W{0,20}", re.I
+    r"\W{0,20}(conversation|call|chat|dialog(ue)?|transcript)"
+    r"( #?\d+| id:\W{1,4}[\w-]{1,64})\W{0,20}",
+    re.I,
 )
 _AFTERWORD = re.compile(
-    r"[#*\s]{0,9}(call )?(summary|notes|analysis|disposition|action items)\**(:|$)", re.I
+    r"[#*\s]{0,9}(call )?(summary|notes|analysis|disposition|action items)\**(:|$)"
+    r"|Transcribed by ",
+    re.I,
 )
+# What a chat or meeting tool says, as in "(10:02:04 AM) *** Dana has rated the chat Good ***".
+_NOTICE = re.compile(
+    r"[\[(][^\])]{4,40}[\])] \*\*\* .* \*\*\*|[^:]{1,60} (started|stopped) transcription"
+    r"|[\[(][^\])]{4,40}[\])][^:]{1,60} (joined|left) the (chat|conversation)\W{0,9}"
+)
+_ABOUT_THE_CALL = re.compile(r"(call |chat )?(date|time|duration|id|channel|queue|started)", re.I)
 
 
 def lines_of(text: str) -> list[str]:
@@ -30,6 +40,8 @@ def lines_of(text: str) -> list[str]:
 
 def read(text: str) -> Draft:
     lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines_of(_TAG.sub("", text))]
+    notices = [line for line in lines if _is_notice(line)]
+    lines = [line for line in lines if not _is_notice(line)]
     if len(headings := {line for line in lines if _HEADING.fullmatch(line)}) > 1:
         raise Invalid(
             f"holds several conversations, such as {quoted(min(headings))}; "
@@ -43,6 +55,8 @@ def read(text: str) -> Draft:
         raise Invalid('is not a transcript: no line starts with a speaker, as in "Agent: Hello"')
 
     draft = Draft()
+    if notices:
+        draft.notes.append(f"Left out notices, from {quoted(notices[0])}.")
     starts = [index for index, _ in turns]
     end = _afterword(lines, starts[-1])
     for (start, label), stop in zip(turns, [*starts[1:], end], strict=True):
@@ -61,15 +75,24 @@ def read(text: str) -> Draft:
     return draft
 
 
+def _is_notice(line: str) -> bool:
+    return bool(_NOTICE.fullmatch(line.strip()))
+
+
 def _header_length(lines: list[str]) -> int:
     """A header such as `Date: 3 May`, `Agent: Sam Okafor` describes the call; nobody said it."""
-    end, in_fields = 0, False
+    end, in_fields, has_names = 0, False, False
     for index, line in enumerate(lines):
         label = labelled(line)
         if label and is_field(label.name):
+            # "Order number: 12" under "Customer: Help" is a part of that message.
+            if has_names and not end and not _ABOUT_THE_CALL.fullmatch(label.name):
+                return 0
             end, in_fields = index + 1, True
         elif label and not _PERSON.fullmatch(label.text):
             return end
+        elif label:
+            has_names = True
         elif in_fields and not line.strip():
             end, in_fields = index, False
     return 0
