@@ -114,3 +114,85 @@ def test_two_columns_of_text_are_refused(saved):
 
 def test_a_table_of_something_else_names_the_columns_needed(saved):
     assert "speaker and text" in refusal(saved("c.csv", "month,sales\nMay,3"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "public", "private"),
+    [("Type", "reply", "note"), ("Visibility", "Public", "Internal"), ("Internal Note", "", "yes")],
+)
+def test_a_private_note_is_never_something_that_the_agent_said(saved, heading, public, private):
+    text = (
+        f'{heading},role,text\n{public},Agent,"Yes; no, maybe"\n'
+        f"{private},Agent,Refunded\n{public},Customer,007"
+    )
+    assert said(conversation(saved("c.csv", text))) == SAID
+
+
+@pytest.mark.parametrize(
+    ("heading", "earlier", "later"),
+    [
+        ("Date", "2026-03-14 17:00", "2026-03-15 09:00"),
+        ("Created", "3/14/2026 5:00 PM", "3/15/2026 9:00 AM"),
+        ("Timestamp (UTC)", "14 Mar 2026 17:00", "15 Mar 2026 09:00"),
+        ("Sent at", "14.03.2026 18:00 +0100", "14.03.2026 17:30 +0000"),
+        ("Date,Time", "14/03/2026,17:00", "15/03/2026,09:00"),
+    ],
+)
+def test_a_time_gives_the_order_and_the_start_under_any_usual_heading(
+    saved, heading, earlier, later
+):
+    text = f'{heading},role,text\n{later},Customer,007\n{earlier},Agent,"Yes; no, maybe"'
+    found = conversation(saved("c.csv", text))
+    assert (said(found), found.started_at.isoformat()) == (SAID, "2026-03-14T17:00:00+00:00")
+
+
+def test_a_start_that_is_either_of_two_days_is_left_out_with_a_note(saved):
+    found = conversation(saved("c.csv", "date,role,text\n3/4/2026,Agent,1\n3/4/2026,Customer,2"))
+    assert found.started_at is None
+    assert "'3/4/2026'" in found.notes[0]
+
+
+def test_a_date_that_all_rows_share_leaves_the_order_to_their_offsets(saved):
+    text = 'date,start,role,text\n2026-03-14,9,Customer,007\n2026-03-14,2,Agent,"Yes; no, maybe"'
+    assert said(conversation(saved("c.csv", text))) == SAID
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Subject", "Refund Refund Late Late Late"),
+        ("Customer Name", "Dana Dana Lee Lee Lee"),
+        ("start", "1 4 0 5 9"),
+        ("start", "0 4 0 3 9"),
+        ("start time", "00:02 00:09 00:01 00:04 00:30"),
+    ],
+)
+def test_conversations_with_no_id_are_not_run_together(saved, heading, cells):
+    roles = ("Agent", "Customer", "Agent", "Customer", "Agent")
+    rows = [f"{cell},{role},Hi" for cell, role in zip(cells.split(), roles, strict=True)]
+    assert "conversation_id" in refusal(saved("c.csv", "\n".join([f"{heading},role,text", *rows])))
+
+
+def test_one_call_may_be_listed_channel_by_channel_with_a_changing_sentiment(saved):
+    rows = "0,sad,Agent,1\n8,sad,Agent,3\n4,sad,Customer,2\n9,glad,Customer,4\n12,glad,Agent,5"
+    found = conversation(saved("c.csv", f"start,sentiment,role,text\n{rows}"))
+    assert [text for _, text in said(found)] == ["1", "2", "3", "4", "5"]
+
+
+def test_one_contacts_tickets_stay_apart(saved):
+    rows = "9,1,Agent,a\n9,1,Customer,b\n9,2,Agent,c\n9,2,Customer,d"
+    found = read(saved("c.csv", f"Contact ID,Ticket,role,text\n{rows}"))
+    assert [each.id for each in found] == ["1", "2"]
+
+
+def test_a_messages_number_is_not_its_text(saved):
+    text = 'Message,Message Text,Role\n1,"Yes; no, maybe",Agent\n2,007,Customer'
+    assert said(conversation(saved("c.csv", text))) == SAID
+
+
+def test_an_html_body_is_read_as_its_words(saved):
+    text = "role,body\nAgent,<p>I can&#39;t <b>promise</b></p>\nCustomer,a <b> c"
+    assert said(conversation(saved("c.csv", text))) == [
+        ("agent", "I can't promise"),
+        ("customer", "a <b> c"),
+    ]

@@ -1,19 +1,14 @@
 """A manifest: a CSV file that says, for each transcript file, what the file itself does not."""
 
-import csv
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
-from sparring.contract.documents import read_text
 from sparring.contract.errors import Invalid, quoted
+from sparring.readers.cells import cells_in, top_rows
 from sparring.readers.values import as_moment, folded
 
-_SEPARATORS = ",;\t|"
-_TITLE_ROWS = 20
 _MAX_BYTES = 64 * 2**20
 _HEADINGS = {
     "file": ("file", "filename", "path", "filepath"),
@@ -40,6 +35,8 @@ class Listing:
 
 def load_manifest(path: Path) -> dict[Path, Listing]:
     """Listings by resolved path. Any mistake fails it whole, before a wrong call is stored."""
+    if path.is_file() and path.stat().st_size > _MAX_BYTES:
+        raise Invalid(f"{path}: is larger than {_MAX_BYTES // 2**20} MB")
     rows = _table(path)
     header_line, header = next(rows)
     columns = [_COLUMNS.get(folded(heading), heading) for heading in header]
@@ -81,26 +78,17 @@ def _listing(columns: list[str], cells: list[str], folder: Path) -> Listing:
 
 def _table(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The header, then the rows. The header is the top row with a file column and most others."""
-    text = read_text(path, _MAX_BYTES)
+    try:
+        tops = top_rows(path)
+    except OSError as error:
+        raise Invalid(f"{path}: {error.strerror}") from None
     headers = [
         (len(cells), -line, separator)
-        for separator in _SEPARATORS
-        for line, cells in islice(_rows(path, text, separator, strict=False), _TITLE_ROWS)
+        for separator, top in tops.items()
+        for line, cells in top
         if any(folded(cell) in _HEADINGS["file"] for cell in cells)
     ]
     if not headers:
         raise Invalid(f"{path}: needs a header row, such as: file,call_id,agent,speaker")
     _, line, separator = max(headers, key=lambda header: header[:2])
-    return (row for row in _rows(path, text, separator, strict=True) if row[0] >= -line)
-
-
-def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        if strict:
-            raise Invalid(f"{path}:{reader.line_num}: {error}; check the quotes") from None
+    return (row for row in cells_in(path, separator, strict=True) if row[0] >= -line)

@@ -27,7 +27,7 @@ def assemble(draft: Draft, source: Source, agent: str | None, insist: bool) -> C
     agents = [speaker for speaker, role in roles.items() if role == "agent"]
     names = {"" if speaker.part is Part.UNKNOWN else speaker.name for speaker in agents}
     return Conversation(
-        id=draft.id or source.path.name + source.place,
+        id=draft.id or source.name,
         source=source,
         transcript=transcript,
         objective=draft.objective,

@@ -21,6 +21,11 @@ class Source:
     def place(self) -> str:
         return (f":{self.line}" if self.line else "") + (f"#{self.item}" if self.item else "")
 
+    @property
+    def name(self) -> str:
+        """The id of a conversation that has none of its own."""
+        return self.path.name + self.place
+
     def __str__(self) -> str:
         return f"{self.path}{self.place}"
 

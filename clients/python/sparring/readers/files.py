@@ -12,6 +12,7 @@ from sparring.contract.errors import Invalid
 from sparring.readers import rows, structured, table, text
 from sparring.readers.conversation import Source
 from sparring.readers.draft import Draft, Found
+from sparring.readers.order import Row
 from sparring.readers.values import fields, parse_json
 
 MAX_JSON_BYTES = 64 * 2**20
@@ -117,7 +118,7 @@ def _json_lines(path: Path) -> Iterator[Found]:
 def _message_lines(path: Path, key: str | None) -> Iterator[Found]:
     """JSON Lines of single messages. A bad line could belong anywhere, so it fails the file."""
 
-    def messages() -> Iterator[tuple[int, rows.Row]]:
+    def messages() -> Iterator[tuple[int, Row]]:
         for number, line in _lines(path):
             try:
                 yield number, fields(_row(line))
@@ -130,12 +131,13 @@ def _message_lines(path: Path, key: str | None) -> Iterator[Found]:
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank. One over the limit is cut just past it."""
-    with path.open("rb") as file:
+    # Text mode knows every line ending, and Latin-1 keeps the bytes, so a bad one fails one row.
+    with path.open(encoding="latin-1") as file:
         read_line = partial(file.readline, MAX_LINE_BYTES + 1)
-        for number, line in enumerate(iter(read_line, b""), 1):
-            if line.strip(_BLANK):
-                yield number, line
-            while len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):
+        for number, line in enumerate(iter(read_line, ""), 1):
+            if (data := line.encode("latin-1")).strip(_BLANK):
+                yield number, data
+            while len(line) > MAX_LINE_BYTES and not line.endswith("\n"):
                 line = read_line()
 
 

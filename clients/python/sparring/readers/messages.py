@@ -15,9 +15,15 @@ NAME_FIELDS = (
     *("speaker", "speakername", "speakerlabel", "speakerid"),
     *("sender", "sendername", "author", "authorname", "from"),
 )
-TEXT_FIELDS = ("content", "text", "message", "utterance", "body", "messagetext", "value")
+TEXT_FIELDS = ("content", "text", "messagetext", "message", "utterance", "body", "value")
 _INSTRUCTIONS = ("system", "developer")
-_UNSPOKEN = ("thinking", "redacted_thinking", "reasoning")
+_UNSPOKEN = (
+    *("thinking", "redacted_thinking", "reasoning"),
+    *("mcp_list_tools", "mcp_approval_request", "mcp_approval_response"),
+)
+_PRIVATE = ("private", "internal", "note", "privatenote", "internalnote")
+_PRIVATE_FLAGS = (*_PRIVATE, *(f"is{name}" for name in _PRIVATE))
+_KIND_FIELDS = ("type", "messagetype", "commenttype", "parttype", "kind", "visibility")
 _MEDIA = ("image", "audio", "file", "document", "video")
 
 
@@ -27,9 +33,12 @@ def is_message(item: dict[str, Any]) -> bool:
 
 
 def is_private(item: dict[str, Any]) -> bool:
-    public = first(item, "public", "ispublic")
-    private = first(item, "private", "isprivate", "internal", "isinternal")
-    return as_flag(private) or (public not in (None, "") and not as_flag(public))
+    public = first(item, "public", "ispublic", "commentpublic", "publiccomment")
+    return (
+        (public not in (None, "") and not as_flag(public))
+        or any(as_flag(item[name]) for name in item.keys() & _PRIVATE_FLAGS)
+        or any(folded(str(item[name])) in _PRIVATE for name in item.keys() & _KIND_FIELDS)
+    )
 
 
 def speaker_of(item: dict[str, Any]) -> Speaker:
@@ -103,7 +112,8 @@ def _refuse_misnamed_content(message: dict[str, Any]) -> None:
 
 def own_call(call: dict[str, Any]) -> Call:
     arguments = first(call, "arguments", "args", "input")
-    return Call(call.get("name"), arguments, first(call, "result", "output"))
+    result = {"error": call["error"]} if call.get("error") else first(call, "result", "output")
+    return Call(call.get("name"), arguments, result)
 
 
 def add_call(draft: Draft, call: dict[str, Any]) -> None:

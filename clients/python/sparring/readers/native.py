@@ -3,11 +3,13 @@
 A request to OpenAI or Anthropic is the same shape, with `messages` for `transcript`.
 """
 
+import re
 from typing import Any
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers import messages, text
 from sparring.readers.draft import Call, Draft
+from sparring.readers.order import is_newest_first, sure_moment, time_of
 from sparring.readers.values import (
     as_flag,
     as_moment,
@@ -38,6 +40,8 @@ def _said(data: dict[str, Any]) -> list[object] | str | None:
 
 def read(data: dict[str, Any]) -> Draft:
     said = _said(data)
+    if isinstance(said, str) and said == data.get("input") and _reply(data):
+        said = [{"role": "user", "content": said}]
     if isinstance(said, list):
         with expecting(NAME):
             draft = _from_messages([*said, *_reply(data)], objects(data.get("toolevents", [])))
@@ -59,7 +63,10 @@ def describe(draft: Draft, data: dict[str, Any]) -> None:
     draft.hidden_context = as_text(data.get("hiddencontext"))
     if isinstance(agent := first(data, "agentname", "agentid", "agent"), str | int):
         draft.agent_name = draft.agent_name or str(agent)
-    draft.started_at = draft.started_at or as_moment(first(data, "startedat", "createdat"))
+    if not draft.started_at and (time := data.get("startedat") or time_of(data)):
+        draft.started_at = sure_moment(time)
+        if not draft.started_at and re.search(r"\d[/.-]\d+[/.-]\d", str(time)):
+            draft.notes.append(f"Left out the date {quoted(time)}; write dates as 2027-01-31.")
     if isinstance(labels := data.get("labels"), dict):
         draft.labels = {name: as_plain(value) for name, value in labels.items()}
 
@@ -77,6 +84,9 @@ def _reply(data: dict[str, Any]) -> list[object]:
 def _from_messages(said: list[object], events: list[dict[str, Any]]) -> Draft:
     if len(said) > MAX_MESSAGES:
         raise Invalid(f"has {len(said):,} messages, and the limit is {MAX_MESSAGES:,}")
+    times = (time_of(fields(each)) if isinstance(each, dict) else None for each in said)
+    if not events and is_newest_first([as_moment(time) if time else None for time in times]):
+        said = said[::-1]
     calls: dict[int, list[Call]] = {}
     for event in events:
         after = as_plain(event.get("afterturns"))

@@ -1,34 +1,25 @@
 """One message a row, as CSV and some JSON have it: rows grouped and put in order."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
-from typing import Any
 
-from sparring.contract.errors import Invalid, quoted
 from sparring.readers import native
 from sparring.readers.draft import Draft
-from sparring.readers.values import as_moment, as_seconds, as_text, first
-
-Row = dict[str, Any]
+from sparring.readers.order import Row, in_order, time_of
+from sparring.readers.values import as_text
 
 _CONVERSATIONS = (
     *("conversation", "conv", "convo", "dialogue", "dialog", "call", "chat", "ticket", "case"),
-    *("interaction", "session", "thread", "transcript", "contact", "recording", "file"),
+    *("interaction", "session", "thread"),
 )
+# These count last: a help desk's contact is a person, who may have many tickets.
+_OTHERS = ("transcript", "contact", "recording", "file")
 ID_ENDINGS = ("id", "sid", "uuid", "guid", "number", "no", "key", "ref")
 _ID_FIELDS = [
     *(noun + ending for noun in _CONVERSATIONS for ending in ID_ENDINGS),
-    *(noun for noun in _CONVERSATIONS if noun not in ("transcript", "contact")),
-    "filename",
+    *_CONVERSATIONS,
+    *(noun + ending for noun in _OTHERS for ending in ID_ENDINGS),
+    *("recording", "file", "filename"),
 ]
-_TURN_FIELDS = [
-    *(noun + end for noun in ("turn", "line") for end in ("", "id", "index", "number", "no")),
-    *("seq", "sequence", "messageindex", "messagenumber"),
-]
-_TIME_FIELDS = ("timestamp", "createdat", "createtime", "sentat", "datetime", "time", "starttime")
-_START_FIELDS = ("startseconds", "start", "starttime", "offset")
-_DATE_AND_TIME = re.compile(r"(?=.{10,50}$).*([/.-]\d+[/.-]|[A-Za-z]{3}).*\d:\d\d")
 
 
 def id_field(names: Iterable[str]) -> str | None:
@@ -61,61 +52,10 @@ def _keyed(rows: Iterator[tuple[int, Row]], key: str | None) -> Iterator[tuple[s
 
 
 def draft_of(rows: list[Row], key: str | None) -> Draft:
-    rows = _in_order(rows)
+    rows = in_order(rows)
     about = {name: value for row in reversed(rows) for name, value in row.items()}
     draft = native.read({"transcript": rows})
     draft.id = as_text(about.get(key or ""))
-    draft.started_at = as_moment(first(rows[0], *_TIME_FIELDS))
+    about |= {"createdat": time_of(rows[0])}
     native.describe(draft, {name: about[name] for name in about.keys() - {"id", "callid"}})
     return draft
-
-
-def _in_order(rows: list[Row]) -> list[Row]:
-    """By turn number or by time, where every row has one: help desks export newest first."""
-    turns = [as_seconds(first(row, *_TURN_FIELDS)) for row in rows]
-    runs = [turn for turn, _ in groupby(turns)]
-    if None not in turns and runs.count(runs[0]) > 1:
-        raise Invalid(
-            f"has turn {quoted(first(rows[0], *_TURN_FIELDS))} twice; "
-            "if it holds several conversations, name their column conversation_id"
-        )
-    times = [first(row, *_TIME_FIELDS) for row in rows]
-    starts = [first(row, *_START_FIELDS) for row in rows]
-    for keys in (turns, _moments(times), [_offset(each) for each in starts]):
-        if None not in keys:
-            return [rows[index] for index in _order(keys)]
-    return rows
-
-
-def _order(keys: list[Any]) -> list[int]:
-    # In a newest-first export, messages sent in the same minute are newest first too.
-    if keys[0] != keys[-1] and keys == sorted(keys, reverse=True):
-        return list(reversed(range(len(keys))))
-    return sorted(range(len(keys)), key=keys.__getitem__)
-
-
-def _offset(value: object) -> float | None:
-    """Only a plain number can order rows: a clock starts again, and 1,200 has two readings."""
-    return None if re.search(r":|,\d{3}", str(value)) else as_seconds(value)
-
-
-def _moments(times: list[Any]) -> list[Any]:
-    moments = [as_moment(time) for time in times]
-    if None not in moments or not all(_DATE_AND_TIME.match(str(time)) for time in times):
-        return moments
-
-    from dateutil import parser
-
-    # 01/02 is either date. That matters only if the two readings order the rows differently.
-    try:
-        readings = [
-            [parser.parse(str(time), dayfirst=dayfirst, ignoretz=True) for time in times]
-            for dayfirst in (False, True)
-        ]
-    except (ValueError, OverflowError):
-        return moments
-    in_order = [each for each in readings if each in (sorted(each), sorted(each, reverse=True))]
-    orders = {tuple(_order(each)) for each in in_order or readings}
-    if len(orders) > 1:
-        raise Invalid(f"{quoted(times[0])} can be day or month first; write dates as 2027-01-31")
-    return (in_order or readings)[0]

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers import messages, native, rows
 from sparring.readers.draft import Draft
+from sparring.readers.order import time_of
 from sparring.readers.values import expecting, fields, first_item
 from sparring.readers.vendors import (
     amazon_connect,
@@ -70,9 +71,20 @@ def records_in(data: object) -> Iterator[object]:
         if name in ("transcript", "conversation") and isinstance(payload, dict):
             # One of our rows around a vendor's export.
             payload = payload | {key: known[key] for key in _OURS if key in known}
-        yield from records_in(payload) if payload else [data]
+        yield from records_in(payload) if payload and not _list_fault(known) else [data]
     else:
         yield data
+
+
+def _list_fault(data: dict[str, Any]) -> str | None:
+    """Why a list endpoint's answer cannot be taken for a whole conversation, in order."""
+    if not is_lone_message(message := first_item(data.get("data"))):
+        return None
+    if data.get("hasmore"):
+        return "is one page of a longer transcript; join the pages and drop has_more"
+    if data.get("object") == "list" and not time_of(message):
+        return "is a list with no times, which may be newest first; save `data` alone, oldest first"
+    return None
 
 
 def _is_payload(value: object) -> bool:
@@ -98,7 +110,8 @@ def draft_of(record: object) -> Draft:
     data = fields(record)
     if not (reader := _reader_for(data)):
         raise Invalid(
-            "is not a transcript in a known format: expected `transcript` or `messages`, "
+            _list_fault(data)
+            or "is not a transcript in a known format: expected `transcript` or `messages`, "
             f"or a vendor's export, but it has {quoted(', '.join(data), 100)}"
         )
     with expecting(reader.NAME):

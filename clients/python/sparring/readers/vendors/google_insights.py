@@ -25,7 +25,8 @@ def read(data: dict[str, Any]) -> Draft:
     listed = first(data, "entries", "messages") or fields(data["transcript"])["transcriptsegments"]
     items = objects(listed)
     if "messages" in data:
-        items.sort(key=_moment)  # Dialogflow lists the newest first.
+        items.reverse()  # Dialogflow lists the newest first, also among equal times.
+        items.sort(key=_moment)
 
     about = fields(data.get("conversationinfo", {})) | data
     draft = Draft(
@@ -46,4 +47,4 @@ def read(data: dict[str, Any]) -> Draft:
 
 
 def _moment(item: dict[str, Any]) -> Any:
-    return as_moment(first(item, "starttimestampusec", "messagetime", "createtime"))
+    return as_moment(first(item, "starttimestampusec", "messagetime", "sendtime", "createtime"))

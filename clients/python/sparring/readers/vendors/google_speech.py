@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sparring.contract.errors import Invalid
+from sparring.contract.errors import Invalid, quoted
 from sparring.readers.draft import Draft
 from sparring.readers.speech import Heard, turns
 from sparring.readers.values import as_seconds, as_text, fields, first, objects
@@ -48,7 +48,11 @@ def _results(results: Any) -> object:
     if len(results) > 1:
         raise Invalid("holds the results of several recordings; save each as its own file")
     (file,) = objects(list(results.values()))
-    return fields(file.get("inlineresult", file))["transcript"]["results"]
+    if file.get("error"):
+        raise Invalid(f"is a transcription that failed: {quoted(file['error'], 200)}")
+    if "transcript" not in (result := fields(file.get("inlineresult", file))):
+        raise Invalid("only says where its transcript is; download that file from Cloud Storage")
+    return result["transcript"]["results"]
 
 
 def _repeats(words: list[Heard], earlier: list[Heard]) -> bool:
