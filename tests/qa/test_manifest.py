@@ -18,6 +18,7 @@ def manifest(folder, text):
     [
         "file,call_id,agent,started_at,team\ncalls/a.txt,007,Zoë,2027-01-31,north\n",
         "\ufeffFile;Call ID;Agent;Date;team;\r\n\r\ncalls\\a.txt; 007 ;Zoë;2027-01-31;north;",
+        "```csv\nfile,id,agent,date,team\ncalls/a.txt,007,Zoë,2027-01-31,north\n```\n",
         'File\n\nteam\tPATH\tid\tagent\tdate\nnorth\t"calls/a.txt"\t007\tZoë\t2027-01-31T01:00+01',
     ],
 )
@@ -58,3 +59,21 @@ def test_a_file_is_refused_if_it_is_unlisted_or_one_id_would_name_many_calls(tmp
 def test_an_output_never_overwrites_a_named_transcript(tmp_path):
     with pytest.raises(Invalid, match="both"):
         files_to_score([tmp_path / "a.csv"], besides=[tmp_path / "x/../a.csv"])
+
+
+def test_an_output_never_overwrites_the_manifest(tmp_path):
+    with pytest.raises(Invalid, match="two options"):
+        files_to_score([tmp_path], besides=[tmp_path / "list.csv", None, tmp_path / "list.csv"])
+
+
+def test_files_of_one_name_are_different_calls_and_the_first_keeps_its_id(tmp_path):
+    for folder in ("2027/01", "2027/02", "2028/01"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "call.txt").write_text("Agent: Hello.\nCustomer: Hi.")
+        rows_in(tmp_path / folder, row("own"))
+    found = conversations(files_to_score([tmp_path], besides=[]), None, None)
+    assert [each.id for each in found] == [
+        *("call.txt", "own"),
+        *("02/call.txt", "own"),
+        *("2028/01/call.txt", "own"),
+    ]

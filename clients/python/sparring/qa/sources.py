@@ -1,5 +1,7 @@
 """From the paths that a person names to the conversations in them."""
 
+import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -22,7 +24,9 @@ class Recording(Conversation):
 
 def files_to_score(paths: Sequence[Path], besides: Sequence[Path | None]) -> list[Path]:
     """`besides` are the job's own files, such as its rubric, which a folder may hold too."""
-    own = {path.resolve() for path in besides if path}
+    own = Counter(path.resolve() for path in besides if path)
+    if twice := [path for path, count in own.items() if count > 1]:
+        raise Invalid(f"{twice[0]} is named in two options, and one would overwrite it.")
     if both := [path for path in paths if path.resolve() in own]:
         raise Invalid(f"{both[0]} is named both as a transcript and in an option.")
     if files := [file for file in files_in(paths) if file.resolve() not in own]:
@@ -33,14 +37,35 @@ def files_to_score(paths: Sequence[Path], besides: Sequence[Path | None]) -> lis
 def conversations(
     files: Sequence[Path], speaker: str | None, manifest: Mapping[Path, Listing] | None
 ) -> Iterator[Found]:
+    namesakes: dict[str, Path] = {}
     for file in files:
+        folder = _folder_apart(file, namesakes.setdefault(file.name, file))
         if manifest is None:
-            yield from _read(file, speaker, insist=len(files) == 1)
+            yield from _within(folder, _read(file, speaker, insist=len(files) == 1))
         elif listing := manifest.get(file.resolve()):
             found = _read(file, listing.speaker or speaker, insist=bool(listing.speaker))
-            yield from _as_listed(found, listing)
+            yield from _as_listed(_within(folder, found), listing)
         else:
             yield _refused(file, "is not in the manifest")
+
+
+def _folder_apart(file: Path, first: Path) -> str:
+    """What tells a file from the first of its name.
+
+    The first keeps its bare name, so that its call is not stored again once a namesake appears.
+    """
+    if file == first:
+        return ""
+    here, there = file.parent.resolve(), first.parent.resolve()
+    shared = os.path.commonpath([here.parent, there])
+    return f"{here.relative_to(shared).as_posix()}/"
+
+
+def _within(folder: str, found: Iterator[Found]) -> Iterator[Found]:
+    for each in found:
+        if isinstance(each, Conversation) and each.id == each.source.name:
+            each = replace(each, id=folder + each.id)
+        yield each
 
 
 def _read(file: Path, speaker: str | None, insist: bool) -> Iterator[Found]:
