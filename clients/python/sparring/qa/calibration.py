@@ -9,7 +9,7 @@ from typing import Any
 from sparring.contract.errors import Invalid, quoted
 from sparring.contract.to_json import enum_name
 from sparring.qa.agreement import Agreement
-from sparring.qa.job import Result, Scored, Unscored
+from sparring.qa.job import Result, Unscored
 from sparring.readers import Conversation, Unreadable
 from sparring.readers.values import folded
 from sparring.v1.rubric_pb2 import Criterion
@@ -18,9 +18,9 @@ from sparring.v1.score_pb2 import OUTCOME_MET, OUTCOME_MISSED, Finding, Outcome,
 OBJECTIVE = "objective_met"
 ANSWERS = {OUTCOME_MET: True, OUTCOME_MISSED: False}
 _SPELLINGS = {
-    **dict.fromkeys(("true", "yes", "1", "1.0"), True),
-    **dict.fromkeys(("false", "no", "0", "0.0"), False),
-    **dict.fromkeys(("none", "null", "nan", ""), None),
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "met", "pass"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "missed", "fail"), False),
+    **dict.fromkeys(("none", "null", "nan", "", "n/a", "na", "not_applicable"), None),
 }
 
 
@@ -79,12 +79,13 @@ class Calibration:
         judged = _judged(first.score)
         for name, label in row.labels.items():
             self._compare(row.conversation, name, label, judged[name])
-        self.errors += [rerun for rerun in reruns if isinstance(rerun, Unscored)]
         for rerun in reruns:
-            again = _judged(rerun.score) if isinstance(rerun, Scored) else {}
+            if isinstance(rerun, Unscored):
+                self.errors.append(rerun)
+                continue
+            again = _judged(rerun.score)
             for name in row.labels:
-                alike = name in again and again[name].outcome == judged[name].outcome
-                self._labels[name].reruns[alike] += 1
+                self._labels[name].reruns[again[name].outcome == judged[name].outcome] += 1
 
     def report(self) -> dict[str, Any]:
         labels = {

@@ -5,6 +5,7 @@ from typing import Any
 from sparring.contract.to_json import to_dict
 from sparring.qa.calibration import ANSWERS, OBJECTIVE
 from sparring.v1.call_pb2 import Call
+from sparring.v1.score_pb2 import OUTCOME_MISSED, CriterionScore
 
 
 def calibration_row(call: Call) -> dict[str, Any]:
@@ -12,7 +13,7 @@ def calibration_row(call: Call) -> dict[str, Any]:
     scoring = call.scorings[-1]
     judged, decided = scoring.original, call.score
     labels = {
-        after.id: ANSWERS.get(after.outcome)
+        after.id: _label(before, after)
         for before, after in zip(judged.criteria, decided.criteria, strict=True)
         if before.findings != after.findings
     }
@@ -29,3 +30,12 @@ def calibration_row(call: Call) -> dict[str, Any]:
         **{name: value for name, value in known.items() if value},
         "labels": labels,
     }
+
+
+def _label(judged: CriterionScore, decided: CriterionScore) -> bool | None:
+    """One missed check settles a criterion. To call it met, a person must have decided them all."""
+    pairs = zip(judged.findings, decided.findings, strict=True)
+    outcomes = [after.outcome for before, after in pairs if before != after]
+    if OUTCOME_MISSED in outcomes:
+        return False
+    return ANSWERS.get(decided.outcome) if len(outcomes) == len(decided.findings) else None
