@@ -18,6 +18,8 @@ def manifest(folder, text):
     [
         "file,call_id,agent,started_at,team\ncalls/a.txt,007,Zoë,2027-01-31,north\n",
         "\ufeffFile;Call ID;Agent;Date;team;\r\n\r\ncalls\\a.txt; 007 ;Zoë;2027-01-31;north;",
+        "file,id,agent,date,team\ncalls/a.txt,007,Zoë,1/31/2027 0:00,north",
+        "file;id;agent;date;team\ncalls/a.txt;007;Zoë;31 Jan 2027;north",
         "```csv\nfile,id,agent,date,team\ncalls/a.txt,007,Zoë,2027-01-31,north\n```\n",
         'File\n\nteam\tPATH\tid\tagent\tdate\nnorth\t"calls/a.txt"\t007\tZoë\t2027-01-31T01:00+01',
     ],
@@ -41,6 +43,9 @@ def test_a_manifest_reads_alike_however_it_was_saved(tmp_path, text):
         ("file\na\n./a", ":3: the file .* twice"),
         ("file,id\na,1\nb,1", ":3: the call id '1' is given twice"),
         ("file,date\na,01/02/2027", ":2: write started_at like"),
+        ("file,date\na,January 2027", ":2: write started_at like"),
+        ("file,date\na,Jan 31 09:30", ":2: write started_at like"),
+        ("file,date\na,27/01/31", ":2: write started_at like"),
         ('file,agent\na,"Ann\nb,Bo', "quotes"),
     ],
 )

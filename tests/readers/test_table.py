@@ -31,11 +31,18 @@ def test_a_table_reads_as_people_save_it(saved, text):
         ("3/4/2026 11:59 AM", "3/4/2026 1:05 PM"),
         ("14.03.2026 23:59", "15.03.2026 00:01"),
         ("1773480600", "1773480660"),
+        ("46095.99", "46096"),
+        ("Mar 14 23:59", "Mar 15 00:01"),
     ],
 )
 def test_a_newest_first_export_is_put_in_order(saved, earlier, later):
     text = f'time,speaker,text\n{later},Customer,007\n{earlier},Agent,"Yes; no, maybe"'
     assert said(conversation(saved("call.csv", text))) == SAID
+
+
+def test_one_missing_time_does_not_leave_an_export_backwards(saved):
+    text = "created,role,text\n2026-03-15 09:00,Agent,3\n,Customer,2\n2026-03-14 17:00,Agent,1"
+    assert [text for _, text in said(conversation(saved("c.csv", text)))] == ["1", "2", "3"]
 
 
 def test_a_call_across_midnight_keeps_its_order(saved):
@@ -95,6 +102,11 @@ def test_a_row_may_hold_a_whole_transcript(saved):
     assert (good.id, good.agent_name) == ("7", "Sam")
     assert said(good) == [("agent", "Hi"), ("customer", "Bye")]
     assert isinstance(bad, Unreadable)
+
+
+def test_a_whole_transcript_may_have_lost_its_line_breaks(saved):
+    text = 'id,transcript\n7,"Agent: Yes; no, maybe Customer: 007"'
+    assert said(conversation(saved("c.csv", text))) == SAID
 
 
 def test_a_time_that_cannot_be_read_is_left_out_with_a_note(saved):

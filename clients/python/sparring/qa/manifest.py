@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers.cells import cells_in, top_rows
-from sparring.readers.values import as_moment, folded
+from sparring.readers.order import sure_moment
+from sparring.readers.values import folded
 
 _MAX_BYTES = 64 * 2**20
 _HEADINGS = {
@@ -71,7 +72,7 @@ def _listing(columns: list[str], cells: list[str], folder: Path) -> Listing:
     file, written = known.pop("file"), known.pop("started_at")
     if not file or "\0" in file:
         raise Invalid("names no file")
-    if (started_at := as_moment(written)) is None and written:
+    if (started_at := sure_moment(written)) is None and written:
         raise Invalid(f"write started_at like 2027-01-31 or 2027-01-31T09:30Z: {quoted(written)}")
     return Listing(folder / file.replace("\\", "/"), started_at=started_at, labels=row, **known)
 

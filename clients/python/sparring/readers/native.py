@@ -3,13 +3,12 @@
 A request to OpenAI or Anthropic is the same shape, with `messages` for `transcript`.
 """
 
-import re
 from typing import Any
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers import messages, text
 from sparring.readers.draft import Call, Draft
-from sparring.readers.order import is_newest_first, sure_moment, time_of
+from sparring.readers.order import is_dated, is_newest_first, sure_moment, time_of
 from sparring.readers.values import (
     as_flag,
     as_moment,
@@ -65,7 +64,7 @@ def describe(draft: Draft, data: dict[str, Any]) -> None:
         draft.agent_name = draft.agent_name or str(agent)
     if not draft.started_at and (time := data.get("startedat") or time_of(data)):
         draft.started_at = sure_moment(time)
-        if not draft.started_at and re.search(r"\d[/.-]\d+[/.-]\d", str(time)):
+        if not draft.started_at and is_dated(time):
             draft.notes.append(f"Left out the date {quoted(time)}; write dates as 2027-01-31.")
     if isinstance(labels := data.get("labels"), dict):
         draft.labels = {name: as_plain(value) for name, value in labels.items()}

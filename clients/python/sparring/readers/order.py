@@ -26,7 +26,12 @@ TIME_FIELDS = [
     for zone in ("", "utc", "gmt")
 ]
 START_FIELDS = ("startseconds", "start", "starttime", "offset")
-_DATE = re.compile(r"(?=.{6,50}$).*(\d[/.-]\d+[/.-]\d|\d{4}\b.*[A-Za-z]{3}|[A-Za-z]{3}.*\d{4}\b)")
+_DATE = re.compile(
+    r"(?=.{6,50}$).*\d[/.-]\d+[/.-]\d|(?=.{10,50}$).*[A-Za-z]{3}.*(\d{4}|\d:\d\d)",
+)
+# Days since 1900, as a spreadsheet saves a date that lost its format.
+_SERIAL_DATE = re.compile(r"[45]\d{4}(\.\d+)?")
+_DAY_AND_YEAR = re.compile(r"(?=.*\b\d{4}\b).*(?<![\d:])\d\d?(?![\d:])")
 _CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*( ?[ap]m)?", re.I)
 
 
@@ -42,7 +47,11 @@ def in_order(rows: list[Row]) -> list[Row]:
     if None not in turns:
         return [rows[index] for index in _order(turns)]
     starts = [_offset(first(row, *START_FIELDS)) for row in rows]
-    moments = _moments([time_of(row) for row in rows])
+    moments = _moments([time for row in rows if (time := time_of(row)) is not None])
+    if len(moments) < len(rows):
+        if None in starts and is_newest_first(moments):
+            return rows[::-1]
+        moments = [None]
     # A date that every row shares says nothing about their order.
     for keys in (moments, starts):
         if None not in keys and len(set(keys)) > 1:
@@ -60,12 +69,18 @@ def time_of(row: Row) -> object:
     return f"{row['date']} {time}" if "date" in row and _CLOCK.fullmatch(str(time)) else time
 
 
+def is_dated(time: object) -> bool:
+    """It names a day, and is more than a clock or an offset."""
+    return bool(_DATE.match(str(time)) or _SERIAL_DATE.fullmatch(str(time)))
+
+
 def sure_moment(time: object) -> datetime | None:
     """A time in any spelling, unless its day and month could be swapped."""
     if moment := as_moment(time):
         return moment
     readings = {reading[0] for reading in _readings([time])}
-    return readings.pop() if len(readings) == 1 else None
+    # The parser would fill in a missing day or year from today's.
+    return readings.pop() if len(readings) == 1 and _DAY_AND_YEAR.match(str(time)) else None
 
 
 def _order(keys: list[Any]) -> list[int]:
@@ -81,6 +96,8 @@ def _offset(value: object) -> float | None:
 
 
 def _moments(times: list[object]) -> list[Any]:
+    if all(_SERIAL_DATE.fullmatch(str(time)) for time in times):
+        return [float(str(time)) for time in times]
     moments = [as_moment(time) for time in times]
     if None not in moments or not (readings := _readings(times)):
         return moments

@@ -11,6 +11,8 @@ MAX_LINES = 100_000
 _UNSEEN = re.compile(r"\x1b\[[\d;]{0,30}m|[\u200b\u200e\u200f\ufeff]")
 _TAG = re.compile(r"</?(b|i|em|strong|p|div|span)( [^<>]{0,200})?>|<br ?/?>")
 _RULE = re.compile(r"[-=*_~]{3,}|```\w*")
+# Where a transcript that lost its line breaks had them.
+_RUN_ON = re.compile(r" (?=(?:Agent|Customer|AGENT|CUSTOMER): )")
 _GREETING = r"(?i:hi|hello|hey|yes|no|ok|okay|thanks?|good|sure|welcome)\b"
 _PERSON = re.compile(rf"(?!{_GREETING})[A-Z][\w'’.-]*( [A-Z(#\d][\w'’.()-]*){{0,4}}(?<![.])")
 _HEADING = re.compile(
@@ -39,7 +41,10 @@ def lines_of(text: str) -> list[str]:
 
 
 def read(text: str) -> Draft:
-    lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines_of(_TAG.sub("", text))]
+    lines = lines_of(_TAG.sub("", text).strip("\r\n"))
+    if len(lines) == 1:
+        lines = lines_of(_RUN_ON.sub("\n", lines[0]))
+    lines = ["" if _RULE.fullmatch(line.strip()) else line for line in lines]
     notices = [line for line in lines if _is_notice(line)]
     lines = [line for line in lines if not _is_notice(line)]
     if len(headings := {line for line in lines if _HEADING.fullmatch(line)}) > 1:
