@@ -112,6 +112,8 @@ def test_calls_outlive_the_judge_that_a_command_starts(model, tmp_path):
     alone = model.environment | {"SPARRING_HOME": str(tmp_path)}
     cli("score", EXAMPLES / "calls/kettle.txt", *RUBRIC, "--record", environment=alone)
     assert "kettle.txt" in cli("calls", "list", environment=alone).stdout
+    report = cli("calls", "report", environment=alone).stdout
+    assert ("Identity check" in report, "Rank" in report) == (True, False)  # Nobody to rank.
 
 
 @pytest.mark.slow

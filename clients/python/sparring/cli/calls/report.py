@@ -35,7 +35,8 @@ def report(
         _print_trends(found)
         if not agent:
             for measure in found.totals:
-                _print_ranking(measure)
+                if any(each.rank for each in measure.agents):
+                    _print_ranking(measure)
     if found.omitted:
         output.note(f"The {found.omitted:,} least used fingerprints are left out. Narrow it down.")
 
