@@ -1,6 +1,6 @@
 """`human_rep` runs, which a person plays for the record, and the table of how they did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import sqlalchemy as sa
 
@@ -39,6 +39,8 @@ def check_request(request: CreateRunRequest, caller: Caller) -> None:
     """The person being assessed chooses nothing that could make it easier."""
     if request.mode == RUN_MODE_VOICE:
         raise Invalid.field("mode", "must be text for a human_rep run")
+    if not request.target_id:
+        raise Invalid.field("target_id", "must not be blank")
     is_manager = MANAGE_RUNS in caller.scopes
     if request.target_id != caller.name and not is_manager:
         yours = f"Your key's name is {quoted(caller.name)}"
@@ -67,12 +69,17 @@ async def open_conversation(record: Record, customer: Customer) -> None:
         await _hear(record, customer)
 
 
-async def take_turn(record: Record, customer: Customer, request: SendRunTurnRequest) -> None:
+async def take_turn(
+    record: Record, cast: Callable[[Record], Customer], request: SendRunTurnRequest
+) -> None:
+    """Handing in casts no customer, so it works after their model has been withdrawn."""
     run = record.run
     if content := request.content.strip():
         run.transcript.add(role=ROLE_AGENT, content=content)
+    elif not request.finish:  # The contract's idea of a blank is narrower than Python's.
+        raise Invalid.field("content", "must not be blank")
     if not (request.finish or run.customer_ended):
-        await _hear(record, customer)
+        await _hear(record, cast(record))
     elif any(entry.role == ROLE_AGENT for entry in run.transcript):
         run.stop_reason = run.customer_ended or STOP_REASON_AGENT_ENDED
         lifecycle.set_transcript(run, Redactor(record.scenario)(run.transcript))

@@ -74,7 +74,7 @@ class RunService:
         record = await self._store.get(request.id, _readable())
         assessments.check_turn(record.run, request, caller)
         request.entries_seen = len(record.run.transcript)
-        await assessments.take_turn(record, self._lineup.customer(record), request)
+        await assessments.take_turn(record, self._lineup.customer, request)
 
         def replace(run: Run) -> None:
             # Of two turns sent at once, one is refused here and never shows its answer.

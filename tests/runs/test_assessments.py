@@ -8,12 +8,17 @@ import pytest
 
 from fake_model import Answer, customer_says, judge_finds
 from fake_model.answers import CUSTOMER_LINE
+from simulator_service.runs.assessments import take_turn
+from simulator_service.runs.store import Record
 from sparring.contract.errors import Conflict, Forbidden, Invalid, ModelFailed, NotFound
 from sparring.contract.to_json import to_json
-from sparring.v1.conversation_pb2 import STOP_REASON_RESOLVED
-from sparring.v1.run_service_pb2 import ListAssessmentsRequest
+from sparring.v1.conversation_pb2 import STOP_REASON_AGENT_ENDED, STOP_REASON_RESOLVED
+from sparring.v1.run_pb2 import Run
+from sparring.v1.run_service_pb2 import ListAssessmentsRequest, SendRunTurnRequest
+from sparring.v1.scenario_pb2 import Scenario
 from sparring.v1.score_pb2 import VERDICT_PASS
 from tests.runs.desk import lines
+from tests.support.samples import entries
 
 
 @pytest.fixture
@@ -55,6 +60,7 @@ def test_only_that_person_and_managers_can_read_it_and_only_they_play_it(desk, s
 def test_the_person_chooses_nothing_that_makes_it_easier(desk, sam):
     for fields, error in [
         ({"seed": 0}, Invalid),
+        ({"target_id": "\xa0"}, Invalid),
         ({"agent_prompt": "x"}, Invalid),
         ({"mode": "voice"}, Invalid),
         ({"threshold": 0}, Invalid),
@@ -83,6 +89,8 @@ def test_a_turn_is_kept_whole_and_once_or_not_at_all(sam, model):
     run = sam.sit()
     with pytest.raises(Invalid, match="nothing to score"):
         sam.say(run, finish=True)
+    with pytest.raises(Invalid, match="blank"):
+        sam.say(run, "\xa0")
     model.answer_with(Answer("No.", status=400))
     with pytest.raises(ModelFailed):
         sam.say(run, "Hello.")
@@ -91,6 +99,15 @@ def test_a_turn_is_kept_whole_and_once_or_not_at_all(sam, model):
         sent = [pool.submit(sam.say, run, "Hello.", entries_seen=1) for _ in range(3)]
     assert sum(isinstance(each.exception(), Conflict) for each in sent) == 2
     assert lines(sam.get(run))[1:] == ["Hello.", CUSTOMER_LINE]
+
+
+async def test_it_can_be_handed_in_after_its_customers_model_is_withdrawn():
+    def withdrawn(_record):
+        raise Invalid("That model is no longer on the list.")
+
+    record = Record("w", Run(transcript=entries()), Scenario())
+    await take_turn(record, withdrawn, SendRunTurnRequest(finish=True))
+    assert record.run.stop_reason == STOP_REASON_AGENT_ENDED
 
 
 def test_the_table_counts_every_attempt_and_is_safe_in_a_spreadsheet(desk, sam, model):
