@@ -1,7 +1,6 @@
 """Simulators as processes of their own, which are killed, frozen and cut off."""
 
 import itertools
-import json
 import secrets
 import signal
 import socket
@@ -10,6 +9,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import psycopg
@@ -26,7 +26,7 @@ from sparring.v1.run_service_pb2_grpc import RunServiceStub
 from tests.conftest import OPEN
 from tests.runs.desk import USUAL, Desk, lines, webhook
 from tests.support.servers import new_database, postgres, redis
-from tests.support.stack import cli, eventually, free_port, start_simulator, start_stack
+from tests.support.stack import eventually, free_port, start_simulator, start_stack
 
 pytestmark = pytest.mark.slow
 
@@ -38,13 +38,16 @@ SCRIPT = ["One.", "Two.", "Three."]
 class Site:
     """A judge, and any number of simulators that share its key store."""
 
-    def __init__(self, exits, home, environment):
-        self.exits, self.home = exits, home
+    def __init__(self, exits, home, environment, judge=None):
+        self.exits, self.home, self.judge = exits, home, judge
         own = {"SPARRING_REPLICA_TIMEOUT_SECONDS": "3", "SPARRING_JUDGE_PORT": str(free_port())}
         self.environment = OPEN | own | environment
-        self.start_judge()
+        if judge:
+            self.environment["SPARRING_KEYS_DATABASE_URL"] = f"sqlite:///{judge.home}/keys.db"
+        else:
+            self.start_judge()
         self.environment |= {
-            "JUDGE_API_BASE_URL": self.judge.url,
+            "JUDGE_API_BASE_URL": str(self.judge.services.judge.address),
             "JUDGE_API_TOKEN": self.judge.key("", scopes=[JUDGE]),
         }
 
@@ -53,13 +56,20 @@ class Site:
 
     def simulator(self, **settings):
         named = {f"SPARRING_{name.upper()}": str(value) for name, value in settings.items()}
-        return self.exits.enter_context(start_simulator(self.home, self.environment | named))
+        stack = self.exits.enter_context(start_simulator(self.home, self.environment | named))
+        return replace(stack, keys=self.judge.keys)
 
 
 @pytest.fixture
-def site(tmp_path, model):
+def site(tmp_path, model, shared_stack):
+    """A judge is slow to start, so a site borrows the shared one unless the test bears on it."""
+
+    def make(own_judge=False, **environment):
+        judge = None if own_judge else shared_stack
+        return Site(exits, tmp_path, model.environment | environment, judge)
+
     with ExitStack() as exits:
-        yield lambda **environment: Site(exits, tmp_path, model.environment | environment)
+        yield make
 
 
 @pytest.fixture(scope="module")
@@ -111,9 +121,11 @@ def test_200_runs_outlive_one_of_two_replicas_under_one_rate_limit(site, server,
     agent.let_through = 80
     with redis() as limits:
         database = new_database(server)
-        place = site(SPARRING_DATABASE_URL=database, SPARRING_REDIS_URL=limits)
+        place = site(own_judge=True, SPARRING_DATABASE_URL=database, SPARRING_REDIS_URL=limits)
         # Saving the scenario and the agent count too.
-        pair = [place.simulator(rate_runs="202/hour", run_concurrency=40) for _ in range(2)]
+        settings = {"rate_runs": "202/hour", "run_concurrency": 40}
+        with ThreadPoolExecutor() as pool:
+            pair = list(pool.map(lambda _: place.simulator(**settings), range(2)))
         doomed = with_agent(pair[0], agent)
         desks = [doomed, beside(doomed, pair[1])]
         with ThreadPoolExecutor(8) as pool:
@@ -174,7 +186,7 @@ def test_a_replica_that_was_taken_for_dead_writes_nothing_when_it_wakes(site, se
 
 def test_no_table_holds_a_deleted_run_on_postgresql(site, server, model):
     database, marker = new_database(server), secrets.token_hex(8)
-    desk = Desk(site(SPARRING_DATABASE_URL=database).simulator()).furnished()
+    desk = Desk(site(own_judge=True, SPARRING_DATABASE_URL=database).simulator()).furnished()
     model.script = lambda request: Answer(marker) if request.kind == "agent" else None
 
     def tables_holding():
@@ -211,7 +223,7 @@ def test_a_busy_workspace_leaves_room_and_a_slow_run_times_out(site, agent):
 
 
 def test_with_the_judge_down_new_runs_are_refused_and_finished_ones_are_kept(site, agent):
-    place = site()
+    place = site(own_judge=True)
     desk = with_agent(place.simulator(judge_patience_seconds=1), agent)
     run = desk.create()
     eventually(lambda: agent.held)
@@ -258,7 +270,7 @@ def relay(listen, target):
 
 def test_accepted_runs_wait_out_the_database_and_redis(site, server, agent):
     database, ports = new_database(server), (free_port(), free_port())
-    place = site(SPARRING_DATABASE_URL=database)
+    place = site(own_judge=True, SPARRING_DATABASE_URL=database)
     with redis() as limits:
 
         @contextmanager
@@ -309,11 +321,12 @@ def test_a_service_for_one_command_finishes_its_own_runs_and_takes_no_others(sit
             patch.setenv(name, value)
         with connect() as client:
             left = RunServiceStub(client.channel).CreateRun(from_dict(USUAL, CreateRunRequest))
-    listed = json.loads(cli("runs", "list", "--json", environment=own).stdout)["runs"]
-    assert [(run["id"], run["status"]) for run in listed] == [
-        (left.id, "completed"),
-        (stranded[1].id, "queued"),
-        (stranded[0].id, "running"),
+    with closing(sqlite3.connect(place.home / "simulator.db")) as database:
+        stored = database.execute("SELECT id, status FROM runs ORDER BY id DESC").fetchall()
+    assert stored == [
+        (left.id, COMPLETED),
+        (stranded[1].id, run_pb2.RUN_STATUS_QUEUED),
+        (stranded[0].id, run_pb2.RUN_STATUS_RUNNING),
     ]
     desk = beside(desk, place.simulator())
     for run in stranded:
