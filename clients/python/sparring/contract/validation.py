@@ -6,6 +6,7 @@ from google.protobuf.message import Message
 from sparring.contract.errors import Invalid, Violation
 
 _REPORTED = 8
+_BYTES_SEARCHED_WHOLE = 2**15  # Every byte can break a rule, and each report takes time and memory.
 _PLAINER = {
     "`\\S`": "must not be blank",
     "`[\\pL\\pN]`": "must hold a letter or a digit",
@@ -14,8 +15,10 @@ _PLAINER = {
 
 
 def validate(message: Message) -> None:
-    """Raise `Invalid`, naming each bad field and its rule."""
-    if found := protovalidate.collect_violations(message):
+    """Raise `Invalid`, naming each bad field and its rule, or in a large message the first."""
+    if found := protovalidate.collect_violations(message, fail_fast=True):
+        if message.ByteSize() <= _BYTES_SEARCHED_WHOLE:
+            found = protovalidate.collect_violations(message)
         raise Invalid.of([_violation(each.proto) for each in found[:_REPORTED]])
 
 
