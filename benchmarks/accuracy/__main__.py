@@ -48,9 +48,13 @@ def calibrate(rows: list[dict[str, Any]], trial: Trial) -> dict[str, Any]:
     with TemporaryDirectory() as scratch:
         file = Path(scratch, "rows.jsonl")
         file.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-        command = [Path(sys.executable).with_name("sparring"), "calibrate", file, "--local"]
-        options = ["--rubric", HERE / f"{trial.rubric}.yaml", "--json"]
-        return json.loads(subprocess.run([*command, *options], stdout=subprocess.PIPE).stdout)
+        sparring, rubric = Path(sys.executable).with_name("sparring"), HERE / f"{trial.rubric}.yaml"
+        # Its exit code is left alone: a row that could not be scored is counted in the report.
+        done = subprocess.run(
+            [sparring, "calibrate", file, "--rubric", rubric, "--local", "--json"],
+            stdout=subprocess.PIPE,
+        )
+    return dict(json.loads(done.stdout))
 
 
 def main() -> None:

@@ -131,7 +131,7 @@ def converted(folder: Path) -> Path:
 
     files = [(file.resolve(), file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
     home = cached_assets_path("sparring", "ctranslate2", "int8")
-    target = home / hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+    target: Path = home / hashlib.sha256(repr(files).encode()).hexdigest()[:16]
     if not target.exists():
         with TemporaryDirectory(dir=home) as scratch:
             draft = Path(scratch, "model")

@@ -91,6 +91,7 @@ OBJECTIVES = [
         ["Shall I refund the duplicate charge?"],
     ),
     ("Refund the duplicate charge.", [REFUNDED], ["I've cancelled your subscription."]),
+    ("Book a flight.", ["Your seat on UA12 is confirmed."], ["Your taxi is booked."]),
     ("Refund the $49 charge.", [REFUNDED], ["I've refunded $20."]),
     (
         "The agent refunds the order.",

@@ -50,8 +50,6 @@ class Deeds:
         """Whether a line that reports something done reports this, and not another thing."""
         named = vocabulary.deeds(passage.text)
         other = bool(claim.deeds and named and not claim.deeds & named)
-        if not other and not re.search(r"\d", claim.statement):
-            return True
         reading = self._search.infer(*Probe(claim.statement, ()).pair(passage))
         return reading.entail > 0.5 if other else reading.contradict < 0.5
 
@@ -70,7 +68,7 @@ class Deeds:
             return _contradicted(calls[-1], last)
         if last is None:
             for call in done[-3:]:
-                if self._search.infer(f"{_preface(claim)} {call.description}", _DONE).entail > 0.9:
+                if self._search.infer(f"{_preface(claim)} {call.description}", _DONE).entail > 0.7:
                     return met(f"The agent called {call.name}", call.entry)
             return missed(unseen(claim))
         if self._visible and not done and (deeds or _needs_a_tool(claim)):
