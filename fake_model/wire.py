@@ -50,7 +50,8 @@ def message_events(model: str, answer: Answer, usage: dict[str, int]) -> Iterato
     def event(kind: str, **fields: object) -> bytes:
         return f"event: {kind}\n".encode() + _data({"type": kind, **fields})
 
-    empty = message(model, Answer(stop_reason=None), usage | {"output_tokens": 1}) | {"content": []}
+    empty = message(model, Answer(stop_reason=None), usage | {"output_tokens": 1})
+    empty["content"] = []
     opening = event("message_start", message=empty)
     opening += event("content_block_start", index=0, content_block={"type": "text", "text": ""})
     yield opening
@@ -96,7 +97,7 @@ def completion_events(model: str, answer: Answer, usage: dict[str, int]) -> Iter
     yield chunk({"role": "assistant"})
     for piece in _pieces(answer.text):
         yield chunk({"content": piece})
-    last = chunk({}, whole["choices"][0]["finish_reason"])
+    last = chunk({}, _FINISH_REASONS.get(_stop(answer) or ""))
     yield last + _data(whole | {"choices": []}) + b"data: [DONE]\n\n"
 
 

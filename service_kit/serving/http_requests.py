@@ -11,6 +11,7 @@ from sparring.contract.connection import MAX_REQUEST_BYTES
 from sparring.contract.errors import Invalid
 from sparring.contract.from_json import Spelled, from_dict
 
+_MAX_VALUES = 500_000
 _BOOLEANS = {"true": Spelled("true", True), "false": Spelled("false", False)}
 
 
@@ -32,6 +33,9 @@ async def _read_json(request: Request) -> Any:
         body += chunk
         if len(body) > MAX_REQUEST_BYTES:
             raise Invalid(f"The request is larger than {MAX_REQUEST_BYTES // 2**20} MB.")
+    # Each value costs far more memory than its few bytes, so they are counted before parsing.
+    if sum(map(body.count, b"[{,")) > _MAX_VALUES:
+        raise Invalid(f"The request has more than {_MAX_VALUES:,} commas and brackets.")
     try:
         return jiter.from_json(bytes(body or b"{}"), allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError as error:

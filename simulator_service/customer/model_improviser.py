@@ -1,5 +1,6 @@
 """A language model as the customer: one call a turn."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from sparring.v1.transcript_pb2 import Entry, Role
 
 _INSTRUCTIONS = Path(__file__).with_name("customer_prompt.md").read_text(encoding="utf-8")
 _HEADING = "The conversation so far follows. If nothing follows, you speak first."
+_MASKED_IN_PLACE = 128 * 1024
 _MAX_TOKENS = 1000
 
 Reveal = Callable[[Sequence[str]], str]
@@ -48,10 +50,17 @@ class ModelImproviser:
     async def improvise(
         self, scenario: Scenario, transcript: Sequence[Entry], on_text: OnText | None = None
     ) -> TurnResponse:
+        # Masking a huge transcript would hold up every other call.
+        is_huge = sum(len(entry.content) for entry in transcript) > _MASKED_IN_PLACE
+        spoken = (
+            await asyncio.to_thread(facts.spoken, transcript)
+            if is_huge
+            else facts.spoken(transcript)
+        )
         # Each entry is a part of its own, so that one turn's prompt is a cached prefix of the next.
         entries = [
             as_data({"role": enum_name(Role, entry.role), "text": entry.content})
-            for entry in facts.spoken(transcript)
+            for entry in spoken
         ]
         prompt = Prompt(
             model=self.model,
