@@ -55,6 +55,21 @@ def test_a_report_with_nowhere_to_go_is_refused_before_any_spend(stack, model, t
     assert not model.requests
 
 
+def test_a_green_exit_never_stands_for_an_agent_that_did_not_play(stack, tmp_path):
+    def simulate(*arguments):
+        return stack.cli("simulate", EXAMPLE / "suite.yaml", *arguments, cwd=tmp_path)
+
+    assert simulate("--save", "good.json").returncode == 0
+    for arguments, why in [
+        (("--agent", ""), "--agent is empty"),
+        (("--agent", "ada", "--version", ""), "--version is empty"),
+        ((*BROKEN, "--rejudge", "good.json"), "plays no agent"),
+        (("--rejudge", "good.json", "--save", "good.json"), "would be overwritten"),
+    ]:
+        done = simulate(*arguments)
+        assert (done.returncode, why in done.stderr) == (2, True)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_keeps_what_has_finished_and_never_passes(stack, deployed, tmp_path, stop):
     deployed.script = lambda seen: (
@@ -74,8 +89,8 @@ def test_an_interruption_keeps_what_has_finished_and_never_passes(stack, deploye
         env=os.environ | remote,
         cwd=tmp_path,
         stdout=subprocess.PIPE,
-        # A test run that was started in the background would hand down SIGINT as ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        # As a shell starts a job in the background.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
     ) as process:
         assert b"quick" in process.stdout.readline()
         process.send_signal(stop)

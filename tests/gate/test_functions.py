@@ -1,10 +1,11 @@
 """The gate from Python, with a plain function as the agent."""
 
+import json
 import threading
 
 import pytest
 
-from sparring.contract.errors import Invalid
+from sparring.contract.errors import Invalid, NotFound
 from sparring.gate import explain, simulate, simulate_async
 from sparring.v1.simulation_service_pb2 import PlayAgentRequest
 from sparring.v1.simulation_service_pb2_grpc import SimulationServiceStub
@@ -101,3 +102,34 @@ def test_a_caller_that_stops_answering_gets_errors_not_a_wait(client):
     only = iter([PlayAgentRequest(simulate=request(None))])
     *_, last = SimulationServiceStub(client.channel).PlayAgent(only)
     assert last.report.results[0].error.message == "The caller stopped answering."
+
+
+@pytest.fixture
+def suite_file(tmp_path):
+    def write(agent):
+        (tmp_path / "stand_in.py").write_text("def reply(message): return message")
+        (path := tmp_path / "suite.json").write_text(json.dumps(ECHO | {"agent": agent}))
+        return path
+
+    return write
+
+
+def test_the_suites_own_agent_never_plays_for_the_one_that_was_asked_for(suite_file):
+    suite = suite_file({"python": "stand_in.py:reply"})
+    with pytest.raises(NotFound, match="no agent 'ada'"):
+        simulate(suite, agent_id="ada")
+    report = simulate(suite)
+    assert simulate(suite, rejudge=report).agent == report.agent
+    with pytest.raises(Invalid, match="plays no agent"):
+        simulate(suite, async_echo, rejudge=report)
+
+
+@pytest.mark.parametrize(
+    ("agent", "visible"),
+    [({}, True), ({"python": "gone.py:reply"}, True), ({"webhook": {"url": "${GONE}"}}, False)],
+)
+def test_what_the_suite_says_of_a_function_holds_for_the_one_that_is_given(
+    suite_file, agent, visible
+):
+    report = simulate(suite_file(agent | {"reports_tool_calls": True}), async_echo)
+    assert report.results[0].tool_calls_visible == visible

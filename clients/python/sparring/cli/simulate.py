@@ -16,7 +16,7 @@ from sparring.cli.exits import ExitCode
 from sparring.cli.output import AsJson, Local, complain, err, note, out, print_json
 from sparring.client import AsyncClient
 from sparring.client.connect import located
-from sparring.contract.errors import SparringError
+from sparring.contract.errors import Invalid, SparringError
 from sparring.gate.agent_file import allowing
 from sparring.gate.functions import import_function
 from sparring.gate.simulation import Simulation, override
@@ -33,9 +33,9 @@ def _option(metavar: str, summary: str) -> Any:
 
 def simulate(
     suite: Annotated[Path, typer.Argument(help="The suite: YAML or JSON.")],
-    agent: Annotated[str, _option("ID", "A registered agent, in place of the suite's.")] = "",
+    agent: Annotated[str | None, _option("ID", "A registered agent, not the suite's.")] = None,
     version: Annotated[str | None, _option("ID", "Its version, in place of the live one.")] = None,
-    python: Annotated[str, _option("FILE:NAME", "A function, in place of the agent.")] = "",
+    python: Annotated[str | None, _option("FILE:NAME", "A function, as the agent.")] = None,
     only: Annotated[
         list[str] | None, _option("ID", "Play this scenario alone. Repeatable.")
     ] = None,
@@ -58,9 +58,10 @@ def simulate(
     local: Local = False,
 ) -> None:
     """Play a suite against an AI agent. The exit code says whether it may roll out."""
-    file = SuiteFile(suite, with_agent=not (agent or python or rejudge))
+    _check_choice({"--agent": agent, "--version": version, "--python": python}, rejudge)
+    file = SuiteFile(suite, with_agent=not (agent or python or rejudge), for_function=bool(python))
     changes = {
-        "agent_id": agent or None,
+        "agent_id": agent,
         "candidate_version_id": version,
         "baseline": baseline and saved.as_baseline(baseline),
         "baseline_version_id": baseline_version,
@@ -79,7 +80,7 @@ def simulate(
         file.keep_only(only)
     wanted = {"json": save, "junit": junit, "markdown": markdown, "html": html}
     targets = {form: path for form, path in wanted.items() if path}
-    files.check_targets([*targets.values()], inputs=[suite])
+    files.check_targets([*targets.values()], inputs=[suite, rejudge] if rejudge else [suite])
 
     # What the agent's own code prints must not get into the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
@@ -103,11 +104,21 @@ def simulate(
     raise typer.Exit(ExitCode.PASSED if report.gate.passed else ExitCode.GATE_FAILED)
 
 
+def _check_choice(options: dict[str, str | None], rejudge: Path | None) -> None:
+    """A green exit must never stand for another agent than the one that was asked for."""
+    for name, value in options.items():
+        if value == "":  # What CI gives for a variable that is not set.
+            raise Invalid(f"{name} is empty.")
+        if value and rejudge:
+            raise Invalid(f"{name} cannot go with --rejudge, which plays no agent.")
+
+
 def _played(
     simulation: Simulation, request: SimulateRequest, local: bool
 ) -> tuple[SimulationReport, bool]:
     """The report, and whether the batch ran to its end."""
-    # CI cancels a job with SIGTERM.
+    # CI cancels a job with SIGTERM, and a shell starts a background job with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     columns = (SpinnerColumn(), "Playing", MofNCompleteColumn(), TimeElapsedColumn())
     progress = Progress(

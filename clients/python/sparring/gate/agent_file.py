@@ -42,6 +42,14 @@ def resolve_agent(agent: object, folder: Path, path: str) -> None:
                 agent[key] = _expanded(agent[key], f"{path}{key}", MAX_JSON_DEPTH)
 
 
+def function_settings(agent: object) -> dict[str, object]:
+    """Such as `reports_tool_calls`. Those of an endpoint or a prompt may not hold for one."""
+    kinds = {*_ENDPOINTS, "prompt", "model", "tools"}
+    if not isinstance(agent, dict) or kinds & {str(key).lower() for key in agent}:
+        return {}
+    return {key: value for key, value in agent.items() if key != "python"}
+
+
 def include(fields: object, name: str, folder: Path, path: str) -> None:
     """Replace `name: {file: other.md}` with that file's text."""
     match isinstance(fields, dict) and fields.get(name):

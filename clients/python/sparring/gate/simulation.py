@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring.client import AsyncClient, connect_async
-from sparring.contract.errors import Unavailable
+from sparring.contract.errors import Invalid, Unavailable
 from sparring.contract.from_json import from_dict
 from sparring.contract.validation import validate
 from sparring.gate.agent_file import allowing
@@ -50,7 +50,8 @@ async def simulate_async(
     async with AsyncExitStack() as stack:
         request = SimulateRequest()
         if isinstance(suite, str | os.PathLike):
-            file = SuiteFile(Path(suite), with_agent=agent is None)
+            replaced = agent or fields.get("agent_id") or fields.get("rejudge")
+            file = SuiteFile(Path(suite), with_agent=not replaced, for_function=bool(agent))
             request, agent, local = file.request, agent or file.function(), local or file.local
             stack.enter_context(file.locating())
         elif isinstance(suite, SimulateRequest):
@@ -76,6 +77,8 @@ def override(request: SimulateRequest, fields: Mapping[str, Any]) -> None:
 
 class Simulation:
     def __init__(self, request: SimulateRequest, function: AgentFunction | None = None) -> None:
+        if function and request.HasField("rejudge"):
+            raise Invalid("A function cannot go with rejudge, which plays no agent.")
         self._request = request
         self._agent = FunctionAgent(function) if function else None
         self._outline: SimulationReport | None = None

@@ -8,14 +8,17 @@ from pathlib import Path
 
 from sparring.contract.documents import Document
 from sparring.contract.errors import Invalid, NotFound, Violation, quoted
-from sparring.gate.agent_file import include, resolve_agent
+from sparring.gate.agent_file import function_settings, include, resolve_agent
 from sparring.gate.functions import AgentFunction, import_function
 from sparring.v1.simulation_service_pb2 import SimulateRequest
 
 
 class SuiteFile:
-    def __init__(self, path: Path, *, with_agent: bool = True) -> None:
-        """Without its agent, the file needs none of the agent's secrets."""
+    def __init__(self, path: Path, *, with_agent: bool = True, for_function: bool = False) -> None:
+        """Without its agent, the file needs none of the agent's secrets.
+
+        `for_function` keeps its settings for a function, when the caller brings another.
+        """
         self._document = Document(path)
         self._function = ""
         self._kept: list[int] = []
@@ -23,7 +26,7 @@ class SuiteFile:
         """It asks for the embedded models."""
         if isinstance(data := self._document.data, dict):
             with self.locating():
-                self._take_own_fields(data, with_agent)
+                self._take_own_fields(data, with_agent, for_function)
         self.request = self._document.parse(SimulateRequest)
         self.request.name = self.request.name or path.name
 
@@ -63,7 +66,9 @@ class SuiteFile:
             return replace(violation, field=f"scenarios[{self._kept[int(match[1])]}]{match[2]}")
         return violation
 
-    def _take_own_fields(self, data: dict[str, object], with_agent: bool) -> None:
+    def _take_own_fields(
+        self, data: dict[str, object], with_agent: bool, for_function: bool
+    ) -> None:
         folder = self._document.path.parent
         # Names that start with x- are a place for YAML anchors.
         for name in [each for each in data if each.startswith("x-") or each == "$schema"]:
@@ -74,8 +79,10 @@ class SuiteFile:
         self.local = local
 
         if not with_agent:
-            for name in ("agent", "candidate_version_id"):
-                data.pop(name, None)
+            data.pop("candidate_version_id", None)
+            settings = function_settings(data.pop("agent", None))
+            if for_function and settings:
+                data["agent"] = settings
         if isinstance(agent := data.get("agent"), dict):
             if not isinstance(function := agent.pop("python", ""), str):
                 raise Invalid.field("agent.python", "must be like agent.py:reply")
