@@ -17,6 +17,8 @@ from sparring.v1.agent_service_pb2 import RespondResponse
 from sparring.v1.transcript_pb2 import Entry, ToolCall
 
 _PATH = "/chat/completions"
+# After OpenAI's own two come those of compatible servers, which send them with HTTP 200.
+_CUT_OFF = ("length", "content_filter", "error", "abort", "model_length")
 
 
 def completions_url(endpoint: OpenAiEndpoint) -> URL:
@@ -46,7 +48,7 @@ class OpenAiResponder:
             text = _text(message.get("content") or message.get("refusal") or "")
         except (AttributeError, LookupError, TypeError):
             raise AgentFailed("The agent's reply is not a chat completion.") from None
-        if finish in ("length", "content_filter"):
+        if finish in _CUT_OFF:
             raise AgentFailed(f"The agent's reply was cut off ({finish}).")
 
         waiting = finish == "tool_calls" or not text.strip()

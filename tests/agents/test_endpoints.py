@@ -142,6 +142,8 @@ def nested(depth):
         ("webhook", lambda: {"tool_calls": [{"name": "again"}]}, "still calling tools"),
         ("openai", lambda: completion(None), "empty"),
         ("openai", lambda: completion("I have ref", "length"), "cut off"),
+        ("openai", lambda: completion("I have ref", "error"), "cut off"),
+        ("openai", lambda: completion("I have ref", "abort"), "cut off"),
         ("openai", lambda: {"choices": []}, "not a chat completion"),
     ],
 )
