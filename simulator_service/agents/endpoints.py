@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from google.protobuf.struct_pb2 import Value
 from yarl import URL
 
 from sparring.contract.connection import Address, host_and_port
@@ -32,6 +33,7 @@ _HEADER_NAME = re.compile(
 )
 _HEADER_VALUE = re.compile(r"[ -~]{0,8000}")
 _HIDDEN = "***"
+_WRITE_ONLY = "is write-only, and must be given again"
 
 
 class AllowList:
@@ -70,6 +72,8 @@ def check_endpoints(spec: AgentSpec, path: str) -> None:
                 raise Invalid.field(f"{path}{kind}.headers", f"{quoted(name)} cannot be set")
             _check_secret(value, f"{path}{kind}.headers[{name}]")
     _check_secret(spec.openai.api_key, f"{path}openai.api_key")
+    if any(text.string_value == _HIDDEN for text in _fixed_texts(spec)):
+        raise Invalid.field(f"{path}webhook.request_template", _WRITE_ONLY)
 
 
 def session_headers(own: Mapping[str, str], session_id: str) -> dict[str, str]:
@@ -86,11 +90,22 @@ def hide_credentials(spec: AgentSpec) -> None:
         spec.socket.parameters[name] = _HIDDEN
     if spec.openai.api_key:
         spec.openai.api_key = _HIDDEN
+    for text in _fixed_texts(spec):
+        text.string_value = _HIDDEN
+
+
+def _fixed_texts(spec: AgentSpec) -> Iterator[Value]:
+    """The strings of a webhook's template that have no placeholder. Any of them may be a key."""
+    values = [*spec.webhook.request_template.fields.values()]
+    for value in values:
+        values += (*value.struct_value.fields.values(), *value.list_value.values)
+        if value.string_value and "{{" not in value.string_value:
+            yield value
 
 
 def _check_secret(value: str, field: str) -> None:
     if value == _HIDDEN:
-        raise Invalid.field(field, "is write-only, and must be given again")
+        raise Invalid.field(field, _WRITE_ONLY)
     if not _HEADER_VALUE.fullmatch(value):
         raise Invalid.field(field, "must be one line of ASCII, of at most 8,000 characters")
 
