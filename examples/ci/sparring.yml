@@ -17,6 +17,7 @@ jobs:
       - run: pip install -r requirements.txt
 
       # Without the secret, as on a pull request from a fork, this exits with 3. It never passes.
+      # A suite that still says `local: true` uses the embedded models instead, secret or not.
       - name: Play the suite
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
