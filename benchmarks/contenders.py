@@ -43,7 +43,7 @@ class Measured:
     """Seconds from the process's start to its end."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Peer:
     name: str
     driver: str

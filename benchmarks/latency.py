@@ -1,6 +1,7 @@
 """What a practice turn adds to the model's own time, at a steady rate of calls."""
 
 import asyncio
+import gc
 import json
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -33,13 +34,15 @@ Call = Callable[[], Awaitable[float]]
 def added_by_a_turn(stage: Stage, ours: Sparring) -> Iterator[Row]:
     for streamed, rate in _RATES.items():
         work = stage.set_for(Work(1), CALL_SECONDS)
+        gc.disable()  # A pause here, where the fake model runs, would be blamed on the service.
         times = uvloop.run(_measure(work, ours, streamed, rate))
+        gc.enable()
         model_first, model_whole = times.pop("model")
         for name, (first, whole) in times.items():
             added = (
                 median(first) - median(model_first),
                 median(whole) - median(model_whole),
-                _p99(whole) - _p99(model_whole),
+                _p99(whole) - median(model_whole),
             )
             yield (
                 f"{rate} a second{', streamed' * streamed}",

@@ -1,4 +1,4 @@
-"""langwatch-scenario on one event loop, scripted so that its judge is called once."""
+"""langwatch-scenario, scripted so that its judge is called once."""
 
 import scenario
 from work import CRITERIA, CUSTOMER_MODEL, JUDGE_MODEL, Agent, Work, drive, together
@@ -14,7 +14,7 @@ def play(work: Work, agent: Agent, count: int) -> int:
     first, *others = CRITERIA.values()
 
     async def one(number: int) -> bool:
-        result = await scenario.arun(
+        result = await scenario.run(
             name=f"order {number}",
             description=work.brief(number),
             agents=[
