@@ -115,6 +115,7 @@ async def test_long_speech_is_heard_whole_in_pieces_that_part_between_words():
     assert all(len(piece) <= 20 * 16_000 and abs(piece[-80:]).max() < 100 for piece in pieces)
 
 
+@pytest.mark.slow
 async def test_the_service_refuses_mono_and_needs_to_know_the_agents_side(stack, tmp_path):
     (path := tmp_path / "call.wav").write_bytes(saved(AGENT))
     async with stack.async_client() as client:
