@@ -56,6 +56,20 @@ class Model:
             raise _gave_up(prompt, error) from None
 
     async def _send(self, prompt: Prompt, listener: Listener | None) -> Reply:
+        """Most calls succeed at once, and are spared the cost of setting up for retries."""
+        try:
+            return await self._attempt(prompt, listener)
+        except Transient as failure:
+            return await self._retry(prompt, listener, [failure])
+
+    async def _retry(
+        self, prompt: Prompt, listener: Listener | None, uncounted: list[Transient]
+    ) -> Reply:
+        async def attempt() -> Reply:
+            if uncounted:
+                raise uncounted.pop()
+            return await self._attempt(prompt, listener)
+
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(
                 lambda error: (
@@ -66,7 +80,7 @@ class Model:
             stop=_stop,
             reraise=True,
         )
-        return await retrying(self._attempt, prompt, listener)
+        return await retrying(attempt)
 
     async def _attempt(self, prompt: Prompt, listener: Listener | None) -> Reply:
         call = current_call()
