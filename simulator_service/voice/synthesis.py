@@ -38,6 +38,10 @@ class Piper:
     def __init__(self, name: str) -> None:
         self._name = name
         self._voice = _load(name)
+        from piper import SynthesisConfig
+
+        # Left to vary its delivery, Piper now and then slurs a word, and no two runs sound alike.
+        self._steady = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 
     async def say(self, text: str, rate: int) -> Samples:
         return await in_worker(partial(self._say, text, rate))
@@ -47,7 +51,9 @@ class Piper:
         pause = np.zeros(round(_BETWEEN_SENTENCES * own_rate), np.int16)
         sounds = [pause]
         # Piper would read what stands in double brackets as phonemes.
-        for sentence in self._voice.synthesize(text.replace("[", "(").replace("]", ")")):
+        for sentence in self._voice.synthesize(
+            text.replace("[", "(").replace("]", ")"), self._steady
+        ):
             checkpoint()
             sounds += [trimmed(from_floats(sentence.audio_float_array * _VOLUME)), pause]
         return _finished(self._name, np.concatenate(sounds), own_rate, rate)

@@ -19,7 +19,7 @@ from tests.voice.tones import agent_that, serving
 pytestmark = pytest.mark.slow
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "voice_agent"
-WHISPER = "openai/whisper-base"
+AGENTS_EARS = "openai/whisper-base"
 PLANTED = 6
 YIELDS, TALKS_THROUGH = f"/twilio?delay={PLANTED}", "/pcm?talk_through"
 
@@ -27,7 +27,13 @@ YIELDS, TALKS_THROUGH = f"/twilio?delay={PLANTED}", "/pcm?talk_through"
 @contextmanager
 def example_agent(log):
     port = free_port()
-    command = [sys.executable, "-u", EXAMPLE / "agent.py", f"--port={port}", f"--whisper={WHISPER}"]
+    command = [
+        sys.executable,
+        "-u",
+        EXAMPLE / "agent.py",
+        f"--port={port}",
+        f"--whisper={AGENTS_EARS}",
+    ]
     with log.open("w") as output, subprocess.Popen(command, stdout=output) as process:
         try:
             eventually(lambda: "Running on" in log.read_text() or process.poll(), seconds=400)
@@ -39,7 +45,7 @@ def example_agent(log):
 @pytest.fixture(scope="module")
 def stack(shared_model, tmp_path_factory):
     shared_model.reset()
-    own = {"SPARRING_AGENT_HOSTS": "allowed=127.0.0.1:*", "SPARRING_WHISPER_MODEL": WHISPER}
+    own = {"SPARRING_AGENT_HOSTS": "allowed=127.0.0.1:*"}
     with start_stack(tmp_path_factory.mktemp("voice"), shared_model.environment | own) as stack:
         yield stack
 
