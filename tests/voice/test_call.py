@@ -253,14 +253,14 @@ async def hangs_up_on_the_second_line(peer):
     await peer.line_ends()
     await peer.say(0.4, REFUND)
     await peer.line_ends()
-    await peer.socket.close()
+    await peer.hang_up()
 
 
 @case(lines=TWO_LINES)
 async def says_goodbye(peer):
     await peer.line_ends()
     await peer.say(0.4, REFUND)
-    await peer.socket.close()
+    await peer.hang_up()
 
 
 def test_an_agent_may_hang_up_once_it_has_answered(calls):
@@ -289,7 +289,7 @@ async def drops(peer):
 @case()
 async def crashes(peer):
     await peer.line_begins()
-    await peer.socket.close(code=1011)
+    await peer.hang_up(1011)
 
 
 @case()
@@ -297,14 +297,14 @@ async def breaks_off(peer):
     await peer.line_ends()
     await peer.send(tone(1, REFUND)[:6400])
     await asyncio.sleep(0.7)
-    await peer.socket.close()
+    await peer.hang_up()
 
 
 @case()
 async def leaves_its_line_unplayed(peer):
     await peer.line_ends()
     await peer.say(10, REFUND)
-    await peer.socket.close()
+    await peer.hang_up()
 
 
 @case(longest=2)
@@ -362,7 +362,7 @@ async def test_a_stall_of_the_simulator_gives_no_delay_rather_than_a_wrong_one()
         await peer.line_ends()
         time.sleep(0.3)  # noqa: ASYNC251
         await peer.say(0.4)
-        await peer.socket.close()
+        await peer.hang_up()
 
     async with serving(agent_that(stalls_first, [])) as address:
         (turn,) = (await dial(address)).call.voice_turns()

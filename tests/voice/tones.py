@@ -100,6 +100,10 @@ class Peer:
         else:
             await self.socket.send_bytes(samples.tobytes())
 
+    async def hang_up(self, code=1000):
+        """`socket.close` would not wait for the answer, and the reset could overtake the code."""
+        await self.socket.send_frame(code.to_bytes(2), WSMsgType.CLOSE)
+
     async def event(self, kind, **body):
         await self.socket.send_json({"event": kind, "streamSid": self.stream_sid, kind: body})
 
