@@ -56,7 +56,9 @@ def test_captions_without_speakers_are_refused(cues):
     assert "does not say who said 'Hello." in refusal(cues("Hello.", "Hi."), "Sam")
 
 
-@pytest.mark.parametrize("damage", [("00:00:02", "00:00:xx"), ("-->", "->")])
+@pytest.mark.parametrize(
+    "damage", [("00:00:02", "00:00:xx"), ("00:00:02", "O:00:02"), ("-->", "->")]
+)
 def test_a_cue_is_never_lost_to_a_bad_time(cues, damage):
     path = cues("Sam: Hi.", "Dana: Oh.", "Sam: Bye.", "Dana: Bye.")
     head, _, rest = path.read_text().partition("Sam: Hi.")
@@ -71,3 +73,15 @@ def test_a_voice_with_no_name_is_not_the_speaker_before_it(saved, tag):
         ("agent", "Hi"),
         ("customer", "Sorry"),
     ]
+
+
+def test_a_cue_with_no_words_is_passed_over(cues):
+    found = conversation(cues("Sam: Hi.", "", "Dana: Oh."), "Sam")
+    assert said(found) == [("agent", "Hi."), ("customer", "Oh.")]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_first_cue_with_a_bad_time_is_not_taken_for_the_header(saved, gap):
+    rest = "00:03.000 --> 00:04.000\nDana: Oh.\n\n00:05.000 --> 00:06.000\nSam: Bye.\n"
+    text = f"WEBVTT{gap}00:01.000 -> 00:02.000\nSam: Hi.\n\n{rest}"
+    assert "cue" in refusal(saved("c.vtt", text), "Sam")

@@ -4,8 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from webvtt import errors, srt, vtt
-from webvtt.models import Caption
+from webvtt import Caption, WebVTT, WebVTTError
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers.draft import Draft, Line, Speaker
@@ -14,7 +13,8 @@ from sparring.readers.speech import joined
 from sparring.readers.text import lines_of
 from sparring.readers.values import as_seconds
 
-_TIMING = re.compile(r"\s*\d+:[\d:.,]{3,20}\s{0,9}[-–— ]{1,4}>")
+# A cue's times, even with a damaged arrow or start.
+_TIMING = re.compile(r"\d+:[\d:.,]{3,20}\s{0,9}[-–— ]{1,4}(>|&gt;)|\S{1,20} --(>|&gt;) \d+:\d")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?(?:\s|(?=>))([^<>]{0,200})>")
 # Only what the formats define, so that "<sam@example.com>" and "a < b" stay.
 _TAG = re.compile(
@@ -54,27 +54,32 @@ def read(text: str) -> Draft:
 
 def _captions(text: str) -> list[Caption]:
     lines = [line.strip() for line in lines_of(text.strip())]
-    is_vtt = text.lstrip().startswith("WEBVTT")
+    is_vtt = lines[0].startswith("WEBVTT")
     try:
-        captions: list[Caption] = vtt.parse(lines).captions if is_vtt else srt.parse(lines)
-    except (errors.MalformedFileError, errors.MalformedCaptionError, ValueError):
+        parsed = WebVTT.from_buffer(lines, format="vtt" if is_vtt else "srt")
+    except WebVTTError:
         raise Invalid(
             "is neither WebVTT (which starts with WEBVTT) nor SRT (a cue number)"
         ) from None
-    captions = [caption for caption in captions if caption.lines]
+    _check_nothing_lost(parsed, lines)
+    if not is_vtt:
+        # The library escapes SRT's text, and with it the voice tags that some tools write there.
+        for caption in parsed.captions:
+            caption.lines = [html.unescape(line) for line in caption.lines]
+    return [caption for caption in parsed.captions if caption.lines]
 
-    # The library passes over what it cannot read, which would lose words without a sign.
-    cues = 0
-    for index, line in enumerate(lines):
-        following = lines[index + 1] if index + 1 < len(lines) else ""
-        cues += bool(following and (_TIMING.match(line) or "-->" in line))
-        starts_block = index and line and not lines[index - 1]
-        is_known = "-->" in line + following or line.startswith(("NOTE", "STYLE", "REGION"))
-        if is_vtt and starts_block and not is_known and cues:
-            raise Invalid(f"has text outside any cue: {quoted(line)}")
-    if cues != len(captions):
-        raise Invalid(f"has {cues} cues, but the times of only {len(captions)} can be read")
-    return captions
+
+def _check_nothing_lost(parsed: WebVTT, lines: list[str]) -> None:
+    """The library skips a cue that it cannot read, or takes it for more of the block before."""
+    first_cue = next((number for number, line in enumerate(lines, 1) if _TIMING.match(line)), 0)
+    for block in parsed.parse_issues:
+        is_header = block.line + len(block.lines) <= first_cue
+        is_wordless = _TIMING.match(block.lines[-1]) or block.lines[0] in ("STYLE", "REGION")
+        if not (is_header or is_wordless):
+            raise Invalid(f"has text outside any cue that can be read: {quoted(block.lines[-1])}")
+    for line in (*parsed.metadata, *(line for each in parsed.captions for line in each.lines)):
+        if _TIMING.match(line):
+            raise Invalid(f"has a cue whose times cannot be read: {quoted(html.unescape(line))}")
 
 
 def _pieces(caption: Caption) -> Iterator[tuple[str, str]]:
