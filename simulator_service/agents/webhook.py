@@ -9,17 +9,17 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
 
-from simulator_service.agents.chat import tool_call
 from simulator_service.agents.endpoints import session_headers
 from simulator_service.agents.http import Poster
-from simulator_service.agents.reported import sort_calls
+from simulator_service.agents.reported import reading_reply
 from simulator_service.agents.text_agent import Session, latest_line
 from simulator_service.conversation import AgentFailed
+from sparring.contract.agent_json import chat_messages, read_reply
 from sparring.contract.errors import Invalid, quoted
 from sparring.contract.to_json import to_dict
 from sparring.v1.agent_pb2 import AgentSpec
 from sparring.v1.agent_service_pb2 import RespondResponse
-from sparring.v1.transcript_pb2 import ROLE_CUSTOMER, Entry, ToolCall
+from sparring.v1.transcript_pb2 import Entry, ToolCall
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _NAMES = ("message", "messages", "session_id", "scenario_id", "tool_results", "prompt", "model")
@@ -57,11 +57,7 @@ class WebhookResponder:
     ) -> RespondResponse:
         values = self._constants | {
             "message": latest_line(transcript),
-            "messages": [
-                {"role": "user" if each.role == ROLE_CUSTOMER else "assistant", "content": text}
-                for each in transcript
-                if (text := each.content)
-            ],
+            "messages": chat_messages(transcript),
             "tool_results": [to_dict(call) for call in results],
         }
         template = self._webhook.template
@@ -71,17 +67,15 @@ class WebhookResponder:
     def _read(self, reply: Any) -> RespondResponse:
         webhook = self._webhook
         said = _found(webhook.reply, reply)
-        messages = said if isinstance(said, list) else [said] if said else []
-        listed = _found(webhook.calls, reply) if webhook.calls else None
-        made, handed_back = sort_calls(listed, waiting=not messages)
-        if (said is None and not listed) or not all(isinstance(each, str) for each in messages):
+        calls = _found(webhook.calls, reply) if webhook.calls else None
+        if isinstance(said, dict) or (said is None and not calls):
             raise AgentFailed(f"The agent's reply has no text at {webhook.reply.expression}.")
-        if handed_back and "tool_results" not in webhook.placeholders:
+        with reading_reply():
+            ended = isinstance(reply, dict) and reply.get("ended") is True
+            response = read_reply(said, calls, ended)
+        if response.handed_back and "tool_results" not in webhook.placeholders:
             raise AgentFailed("The agent hands back a call, but its template has no tool_results.")
-        ended = isinstance(reply, dict) and reply.get("ended") is True
-        return RespondResponse(
-            messages=messages, made=made, handed_back=map(tool_call, handed_back), ended=ended
-        )
+        return response
 
 
 def _placeholders(template: Any, field: str) -> Sequence[str]:

@@ -14,21 +14,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from sparring.contract.agent_json import chat_messages, read_reply
 from sparring.contract.errors import Invalid, quoted
-from sparring.contract.from_json import from_dict
+from sparring.contract.printable import printable
 from sparring.contract.to_json import to_dict
 from sparring.v1.agent_service_pb2 import RespondRequest, RespondResponse
 from sparring.v1.simulation_service_pb2 import PlayAgentRequest
-from sparring.v1.transcript_pb2 import ROLE_CUSTOMER
 
 AgentFunction = Callable[..., Any]
 
 _ARGUMENTS: dict[str, Callable[[RespondRequest], object]] = {
-    "messages": lambda question: [
-        {"role": "user" if each.role == ROLE_CUSTOMER else "assistant", "content": each.content}
-        for each in question.transcript
-        if each.content
-    ],
+    "messages": lambda question: chat_messages(question.transcript),
     "message": lambda question: question.message,
     "transcript": lambda question: list(question.transcript),
     "session_id": lambda question: question.session_id,
@@ -62,19 +58,16 @@ class FunctionAgent:
                 )
 
     async def answer(self, question: RespondRequest) -> PlayAgentRequest:
-        answer = PlayAgentRequest(session_id=question.session_id)
         try:
             returned = await self._call(question)
         except (Exception, SystemExit) as error:
-            answer.error = _printable(f"The agent raised {_describe(error)}")
-            return answer
+            return _failure(question, f"The agent raised {_describe(error)}")
         try:
             if (response := _response(returned)).ByteSize() > _MAX_REPLY_BYTES:
                 raise Invalid("it is larger than 1 MB")
-            answer.response.CopyFrom(response)
         except Invalid as error:
-            answer.error = _printable(f"The agent's reply cannot be read: {error.message}.")
-        return answer
+            return _failure(question, f"The agent's reply cannot be read: {error.message}.")
+        return PlayAgentRequest(session_id=question.session_id, response=response)
 
     async def _call(self, question: RespondRequest) -> object:
         positional = [_ARGUMENTS[name](question) for name in self._positional]
@@ -137,16 +130,7 @@ def _response(returned: object) -> RespondResponse:
     reply = returned if isinstance(returned, dict) else {"reply": returned}
     if unknown := reply.keys() - {"reply", "tool_calls", "ended"}:
         raise Invalid(f"it has {quoted(unknown.pop())}, not only reply, tool_calls and ended")
-    said, calls = reply.get("reply") or [], reply.get("tool_calls")
-    messages = said if isinstance(said, list | tuple) else [said]
-    fields = {"messages": messages, "ended": reply.get("ended")}
-    if calls is not None:
-        if not isinstance(calls, list | tuple) or not all(isinstance(c, dict) for c in calls):
-            raise Invalid("tool_calls must be a list of {name, arguments, result}")
-        waiting = [] if messages else [call for call in calls if "result" not in call]
-        made = [call for call in calls if call not in waiting]
-        fields |= {"made": {"calls": made}, "handed_back": waiting}
-    return from_dict(fields, RespondResponse)
+    return read_reply(reply.get("reply"), reply.get("tool_calls"), reply.get("ended"))
 
 
 def _describe(error: BaseException) -> str:
@@ -156,5 +140,6 @@ def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{where}"
 
 
-def _printable(text: str) -> str:
-    return text[:_MAX_ERROR_LENGTH].encode(errors="replace").decode()
+def _failure(question: RespondRequest, why: str) -> PlayAgentRequest:
+    error = printable(why[:_MAX_ERROR_LENGTH])
+    return PlayAgentRequest(session_id=question.session_id, error=error)
