@@ -17,6 +17,7 @@ from sparring.reports.html import html
 from sparring.reports.junit import junit
 from sparring.reports.markdown import markdown
 from sparring.reports.summary import conclude, percent
+from sparring.reports.wording import explain
 from sparring.v1.simulation_report_pb2 import SimulationReport
 from sparring.v1.usage_pb2 import Usage
 
@@ -114,6 +115,13 @@ def test_text_stays_text_in_the_terminal(marked_up):
         console.print(gate_view.conclusion(marked_up), gate_view.result_line(marked_up.results[2]))
     assert "\x1b[2J" not in capture.get()
     assert "[red]" in capture.get()
+
+
+@pytest.mark.parametrize("form", [markdown, explain, junit, html])
+def test_no_report_holds_a_control_character(form):
+    written = form(report_of(["fail", "error"], "a\x1b[2J\x00\x07\x9b\u202e\rb"))
+    assert "a\ufffd[2J" in written
+    assert not set(written) & set("\x1b\x00\x07\x9b\u202e\r")
 
 
 def test_markdown_fits_in_a_pull_request_comment():

@@ -1,6 +1,5 @@
 """Writing to the terminal. Results go to standard output, and all else to standard error."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from sparring.contract.printable import printable
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -22,13 +23,12 @@ Local = Annotated[
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_TABLE_WIDTH = 200
 
 
 def text(value: object, style: str = "") -> Text:
     """Anyone's text, made unable to move the cursor or recolour the terminal."""
-    return Text(_CONTROLS.sub("\ufffd", str(value).replace("\r\n", "\n")), style)
+    return Text(printable(str(value)), style)
 
 
 def print_json(message: "Message") -> None:

@@ -4,6 +4,7 @@ import math
 
 import jinja2
 
+from sparring.contract.printable import printable
 from sparring.contract.to_json import enum_names
 from sparring.reports import summary, wording
 from sparring.v1.simulation_report_pb2 import SimulationReport
@@ -29,4 +30,5 @@ templates.filters |= {
 
 
 def html(report: SimulationReport) -> str:
-    return templates.get_template("simulation.html").render(report=report, wording=wording)
+    page = templates.get_template("simulation.html")
+    return printable(page.render(report=report, wording=wording))

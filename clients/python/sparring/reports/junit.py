@@ -1,13 +1,10 @@
 """A report as JUnit XML: a test case for each scenario."""
 
-import re
 from xml.etree import ElementTree
 
+from sparring.contract.printable import printable
 from sparring.reports import wording
 from sparring.v1.simulation_report_pb2 import RESULT_STATUS_FAIL, SimulationReport
-
-# XML 1.0 has no way to write these, even escaped.
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def junit(report: SimulationReport) -> str:
@@ -31,4 +28,4 @@ def junit(report: SimulationReport) -> str:
             ElementTree.SubElement(case, "system-out").text = f"{cause}\n\n{details}"
     ElementTree.indent(root)
     xml = ElementTree.tostring(root, encoding="unicode")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{_UNWRITABLE.sub("�", xml)}\n'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(xml)}\n'

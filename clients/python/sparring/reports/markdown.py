@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
+from sparring.contract.printable import printable
 from sparring.reports import wording
 from sparring.v1.simulation_report_pb2 import ScenarioResult, SimulationReport
 
@@ -19,7 +20,7 @@ def markdown(report: SimulationReport) -> str:
             blocks.append("\n_Cut short here. The HTML and JSON reports are whole._")
             break
         blocks.append(block)
-    return "\n".join(blocks) + "\n"
+    return printable("\n".join(blocks)) + "\n"
 
 
 def _blocks(report: SimulationReport) -> Iterator[str]:

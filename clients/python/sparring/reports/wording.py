@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 
+from sparring.contract.printable import printable
 from sparring.contract.to_json import enum_name, to_dict
 from sparring.reports.summary import is_unscored, percent, trials_of
 from sparring.v1 import simulation_report_pb2 as pb
@@ -159,7 +160,7 @@ def explain(report: SimulationReport) -> str:
         f"{each.id}: {status(each)}, {cause(each)}\n{details(each)}"
         for each in needing_attention(report)
     )
-    return "\n\n".join([f"{headline(report)}. {report.gate.reason}", *parts])
+    return printable("\n\n".join([f"{headline(report)}. {report.gate.reason}", *parts]))
 
 
 def _said(entry: Entry) -> Iterator[tuple[str, str]]:
