@@ -64,6 +64,7 @@ def test_a_green_exit_never_stands_for_an_agent_that_did_not_play(stack, tmp_pat
         (("--agent", ""), "--agent is empty"),
         (("--agent", "ada", "--version", ""), "--version is empty"),
         ((*BROKEN, "--rejudge", "good.json"), "plays no agent"),
+        (("--rejudge", "good.json", "--trials", "3"), "trials cannot go with rejudge"),
         (("--rejudge", "good.json", "--save", "good.json"), "would be overwritten"),
     ]:
         done = simulate(*arguments)

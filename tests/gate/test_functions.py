@@ -6,7 +6,9 @@ import threading
 import pytest
 
 from sparring.contract.errors import Invalid, NotFound
+from sparring.contract.to_json import to_dict
 from sparring.gate import explain, simulate, simulate_async
+from sparring.v1.simulation_report_pb2 import SimulationReport
 from sparring.v1.simulation_service_pb2 import PlayAgentRequest
 from sparring.v1.simulation_service_pb2_grpc import SimulationServiceStub
 from tests.gate.batches import request, rule, scripted
@@ -76,7 +78,7 @@ def test_a_function_that_misbehaves_spoils_only_its_own_scenario():
         "must be text": lambda: 42,
         "Unicode": lambda: "\ud800",
         "not only reply": lambda: {"text": "Hello."},
-        "must be a list": lambda: {"reply": "Hello.", "tool_calls": "track"},
+        "not a list": lambda: {"reply": "Hello.", "tool_calls": "track"},
         "breaks a limit": lambda: {"reply": "Hello.", "tool_calls": [{"name": ""}]},
         "larger than 1 MB": lambda: "x" * 2**25,
         "no reply in": released.wait,
@@ -133,3 +135,27 @@ def test_what_the_suite_says_of_a_function_holds_for_the_one_that_is_given(
 ):
     report = simulate(suite_file(agent | {"reports_tool_calls": True}), async_echo)
     assert report.results[0].tool_calls_visible == visible
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"name": "refund", "arguments": {"order": "7"}, "result": "ok"},
+        {"id": "a", "function": {"name": "refund", "arguments": '{"order": "7"}'}, "result": "ok"},
+        {"id": "a", "name": "refund", "args": {"order": "7"}, "output": "ok"},
+        {"type": "tool_use", "name": "refund", "input": {"order": "7"}, "result": "ok"},
+    ],
+)
+def test_a_function_and_a_webhook_report_calls_alike(call, deployed):
+    reply = {"reply": "Done.", "tool_calls": [call]}
+    deployed.script = lambda seen: reply
+    suite = {"scenarios": [scripted()]}
+    for report in (simulate(suite, lambda: reply), simulate(suite | {"agent": deployed.webhook()})):
+        (made,) = report.results[0].transcript[1].tool_calls
+        assert to_dict(made) == {"name": "refund", "arguments": {"order": "7"}, "result": "ok"}
+
+
+@pytest.mark.parametrize("field", [{"trials": 3}, {"confirm_failures": False}, {"agent_id": "a"}])
+def test_what_only_playing_can_do_is_refused_with_rejudge(suite_file, field):
+    with pytest.raises(Invalid, match=f"{next(iter(field))} cannot go with rejudge"):
+        simulate(suite_file({}), rejudge=SimulationReport(), **field)

@@ -58,7 +58,10 @@ def simulate(
     local: Local = False,
 ) -> None:
     """Play a suite against an AI agent. The exit code says whether it may roll out."""
-    _check_choice({"--agent": agent, "--version": version, "--python": python}, rejudge)
+    for name, value in (("--agent", agent), ("--version", version), ("--python", python)):
+        # CI gives this for a variable that is not set, and another agent must not play instead.
+        if value == "":
+            raise Invalid(f"{name} is empty.")
     file = SuiteFile(suite, with_agent=not (agent or python or rejudge), for_function=bool(python))
     changes = {
         "agent_id": agent,
@@ -102,15 +105,6 @@ def simulate(
     if not whole or is_unscored(report.gate, report.summary):
         raise typer.Exit(ExitCode.UNSCORED)
     raise typer.Exit(ExitCode.PASSED if report.gate.passed else ExitCode.GATE_FAILED)
-
-
-def _check_choice(options: dict[str, str | None], rejudge: Path | None) -> None:
-    """A green exit must never stand for another agent than the one that was asked for."""
-    for name, value in options.items():
-        if value == "":  # What CI gives for a variable that is not set.
-            raise Invalid(f"{name} is empty.")
-        if value and rejudge:
-            raise Invalid(f"{name} cannot go with --rejudge, which plays no agent.")
 
 
 def _played(

@@ -24,6 +24,8 @@ from sparring.v1.usage_pb2 import Usage
 
 Suite = str | os.PathLike[str] | Mapping[str, Any] | SimulateRequest
 
+# A suite may set these and still be judged again, but to ask for both at once is a mistake.
+_FOR_PLAYING = ("agent_id", "candidate_version_id", "trials", "confirm_failures")
 _UNFINISHED = StageError(reason="INTERRUPTED", message="The batch stopped before this finished.")
 
 
@@ -68,6 +70,8 @@ async def simulate_async(
 def override(request: SimulateRequest, fields: Mapping[str, Any]) -> None:
     """Replace each field that has a value, even with zero or false."""
     given = {name: value for name, value in fields.items() if value is not None}
+    if "rejudge" in given and (idle := [name for name in _FOR_PLAYING if name in given]):
+        raise Invalid(f"{idle[0]} cannot go with rejudge, which plays no agent.")
     changes = from_dict(given, SimulateRequest)
     validate(changes)
     for name in given.keys() & request.DESCRIPTOR.fields_by_name.keys():
