@@ -40,8 +40,7 @@ class Case:
             id=scenario.id,
             title=scenario.title,
             mode=REPLAY_MODE_LIVE if self.is_live else REPLAY_MODE_SCRIPTED,
-            # A hash of a short secret would give it away to anyone who tries them all.
-            scenario_fingerprint=fingerprint(scenario if self.own else without_hidden(scenario)),
+            scenario_fingerprint=fingerprint(scenario) if self.own else _discreet(scenario),
         )
 
     def check_rules(self, tool_calls_visible: bool) -> None:
@@ -51,6 +50,16 @@ class Case:
 
 def fingerprint(message: Message) -> str:
     return hashlib.sha256(message.SerializeToString(deterministic=True)).hexdigest()[:16]
+
+
+def _discreet(scenario: Scenario) -> str:
+    """A fingerprint that cannot confirm a guess at what the scenario hides.
+
+    A full hash would give a short secret away to anyone who tries them all. This holds only the
+    size and one byte of that hash, so of the edits that keep the size, 1 in 256 goes unseen.
+    """
+    hint = f"{scenario.ByteSize():x}{fingerprint(scenario)[:2]}"
+    return f"{fingerprint(without_hidden(scenario))}-{hint}"
 
 
 async def cases_of(

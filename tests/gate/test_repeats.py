@@ -1,13 +1,19 @@
 """Trials, replays, baselines and re-judging."""
 
 import random
+from collections import Counter
 
 import pytest
 
 from benchmarks.flakiness import measure
 from fake_model import Answer
+from simulator_service.gate.cases import Case
 from sparring.contract.errors import Invalid
+from sparring.contract.from_json import from_dict
 from sparring.contract.to_json import to_dict
+from sparring.v1.scenario_pb2 import Scenario
+from sparring.v1.scenario_service_pb2 import SaveScenarioRequest
+from sparring.v1.scenario_service_pb2_grpc import ScenarioServiceStub
 from tests.gate.batches import play, rule, scripted
 
 SAYS_YES = rule({"said": "yes"})
@@ -95,6 +101,32 @@ def test_a_baseline_is_compared_by_id_and_only_like_with_like(client, deployed):
     ]
     rejudged = played({}, baseline=before, judge_model="claude-haiku-4-5")
     assert changes(rejudged)["better"] == ("judge_changed", None)
+
+
+@pytest.mark.parametrize(
+    ("edit", "kind"),
+    [
+        ({}, "unchanged"),
+        ({"hidden_context": "She owes $59."}, "scenario_edited"),
+        ({"hidden_facts": [{"topic": "the code", "wording": "It is 7."}]}, "scenario_edited"),
+        ({"scripted_utterances": ["Where is it?"]}, "scenario_edited"),
+    ],
+)
+def test_an_edit_of_what_a_saved_scenario_hides_is_an_edit(client, deployed, edit, kind):
+    def played(edit, **fields):
+        scenario = from_dict(scripted("ours", hidden_context="She owes $49.") | edit, Scenario)
+        ScenarioServiceStub(client.channel).SaveScenario(SaveScenarioRequest(scenario=scenario))
+        return play(client, deployed.webhook(), scenarios=[], scenario_ids=["ours"], **fields)
+
+    assert changes(played(edit, baseline=played({})))["ours"][0] == kind
+
+
+def test_a_fingerprint_cannot_confirm_a_guess_at_a_secret():
+    guesses = (Scenario(id="a", hidden_context=f"PIN {pin:04}") for pin in range(10_000))
+    prints = Counter(
+        Case(each, "", own=False).blank_result().scenario_fingerprint for each in guesses
+    )
+    assert min(prints.values()) > 10
 
 
 def test_a_version_can_be_the_baseline(stack, model):
