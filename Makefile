@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo install install-voice test test-all test-slow lint format protos baseline bench soak
+.PHONY: demo install install-voice test test-all test-slow lint format protos baseline upgrade bench soak
 
 demo: install  ## Play and score one conversation
 	$(BIN)/python examples/demo.py
@@ -36,6 +36,10 @@ protos: .venv/dev  ## Regenerate all that comes from protos/. It needs Go and No
 baseline: .venv/dev  ## At a release: make today's contract the one that must not be broken
 	$(BIN)/python scripts/protos.py --all --baseline
 
+upgrade: | $(BIN)/uv  ## Pin every library at its newest allowed version
+	$(BIN)/uv pip compile pyproject.toml --quiet --upgrade --universal --python-version 3.11 \
+	  --all-extras --group dev --no-annotate --custom-compile-command 'make upgrade' -o constraints.txt
+
 bench: .venv/dev  ## Sparring beside its peers, on the fake model
 	@$(BIN)/python -m benchmarks
 
@@ -47,14 +51,14 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-.venv/dev: pyproject.toml | $(BIN)/uv
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable . --group dev
 	@touch $@
 
 # On Linux, PyPI's torch brings about 3 GB of CUDA libraries that Sparring never uses.
 # TORCH=pypi takes it anyway, for a machine that may not reach PyTorch's own index.
 TORCH ?= cpu
-.venv/full: pyproject.toml | $(BIN)/uv
+.venv/full: pyproject.toml constraints.txt | $(BIN)/uv
 ifeq ($(TORCH) $(shell uname), cpu Linux)
 	@UV_HTTP_RETRIES=0 $(INSTALL) --torch-backend cpu torch 2>/dev/null \
 	  || echo "PyTorch's CPU build is out of reach, so its larger PyPI build is installed."

@@ -4,7 +4,7 @@ FROM python:3.13-slim AS build
 ARG EXTRAS=""
 RUN python -m venv /opt/sparring
 COPY . /source
-RUN /opt/sparring/bin/pip install --no-cache-dir "/source${EXTRAS}"
+RUN /opt/sparring/bin/pip install --no-cache-dir -c /source/constraints.txt "/source${EXTRAS}"
 
 FROM python:3.13-slim
 COPY --from=build /opt/sparring /opt/sparring

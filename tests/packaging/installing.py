@@ -34,5 +34,6 @@ def install(requirement, folder):
     """Into an environment in `folder`, which is made if it is new. Returns its programs' folder."""
     venv = folder / "venv"
     run(UV, "venv", "--allow-existing", "--python", sys.executable, venv, cwd=folder)
-    run(UV, "pip", "install", "--python", venv, requirement, cwd=folder)
+    pinned = ROOT / "constraints.txt"
+    run(UV, "pip", "install", "--python", venv, "-c", pinned, requirement, cwd=folder)
     return venv / "bin"
