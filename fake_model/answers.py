@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -65,6 +65,14 @@ class Answer:
     """Seconds before the first byte."""
     stream_error: str = ""
     """The type of an error event that ends a stream, after `text`."""
+    if_asked: Sequence[str] = ()
+    """Fields of the JSON in `text` that are left out unless the request's schema has them."""
+
+    def fitted_to(self, request: Request) -> "Answer":
+        if not (unasked := set(self.if_asked) - request.schema.get("properties", {}).keys()):
+            return self
+        kept = {name: value for name, value in json.loads(self.text).items() if name not in unasked}
+        return replace(self, text=json.dumps(kept))
 
 
 def blocks(content: str | list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -77,11 +85,11 @@ def customer_says(message: str = CUSTOMER_LINE, **fields: object) -> Answer:
     turn = {
         "reveal": [],
         "message": message,
+        "status": "open",
         "mood": "frustrated",
         "satisfaction": 0.3,
-        "status": "open",
     }
-    return Answer(json.dumps(turn | fields))
+    return Answer(json.dumps(turn | fields), if_asked=("mood", "satisfaction"))
 
 
 def judge_finds(

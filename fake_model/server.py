@@ -86,6 +86,7 @@ class FakeModel:
                 wire.error(answer), status=answer.status, headers=answer.headers
             )
 
+        answer = answer.fitted_to(request)
         usage, prefixes = self._cache.bill(request.body)
         usage["output_tokens"] = tokens(answer.text + "".join(map(json.dumps, answer.tool_calls)))
         self.billed[request.body["model"]].update(usage, calls=1)

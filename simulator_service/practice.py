@@ -32,7 +32,8 @@ class PracticeService:
 
     async def turn(self, request: TurnRequest, on_text: OnText | None = None) -> TurnResponse:
         scenario = self._scenario(request)
-        turn = await next_turn(self._casting.improviser(), scenario, request.transcript, on_text)
+        improviser = self._casting.improviser(feelings=True)
+        turn = await next_turn(improviser, scenario, request.transcript, on_text)
         turn.ended |= 0 < scenario.max_turns <= turns_taken(request.transcript) + 1
         return turn
 

@@ -36,13 +36,20 @@ class _Turn(Shape):
 
     reveal: list[str]
     message: str
-    mood: Literal["pleased", "neutral", "confused", "anxious", "frustrated", "angry"]
-    satisfaction: float = Field(ge=0, le=1)
     status: Literal["open", "resolved", "gave_up"]
 
 
+class _TurnWithFeelings(_Turn):
+    """They come last, so that asking for them cannot change what the customer says or does."""
+
+    mood: Literal["pleased", "neutral", "confused", "anxious", "frustrated", "angry"]
+    satisfaction: float = Field(ge=0, le=1)
+
+
 class ModelImproviser:
-    def __init__(self, model: Model, name: str, effort: Effort) -> None:
+    def __init__(self, model: Model, name: str, effort: Effort, *, feelings: bool) -> None:
+        """Mood and satisfaction are a quarter of what the model writes, and so of its time."""
+        self._shape = _TurnWithFeelings if feelings else _Turn
         self._model = model
         self._effort: Effort = effort
         self.model = name
@@ -66,7 +73,7 @@ class ModelImproviser:
             model=self.model,
             system=[_INSTRUCTIONS, f"<brief>\n{_brief(scenario)}\n</brief>"],
             messages=[Message("user", [_HEADING, *entries])],
-            schema=schema_of(_Turn),
+            schema=schema_of(self._shape),
             effort=self._effort,
             think=self._effort != "low",
             max_tokens=_MAX_TOKENS,
@@ -74,7 +81,7 @@ class ModelImproviser:
         )
         reveal = partial(facts.reveal, scenario, transcript)
         speech = _Speech(reveal, on_text) if on_text else None
-        turn = await self._model.ask(prompt, partial(_read, reveal), speech)
+        turn = await self._model.ask(prompt, partial(_read, self._shape, reveal), speech)
         if speech:
             speech.say(turn.message)
         return turn
@@ -101,19 +108,19 @@ def _brief(scenario: Scenario) -> str:
     return as_data({name: value for name, value in brief.items() if value})
 
 
-def _read(reveal: Reveal, reply: Reply) -> TurnResponse:
-    turn = _Turn.read(reply)
+def _read(shape: type[_Turn], reveal: Reveal, reply: Reply) -> TurnResponse:
+    turn = shape.read(reply)
     if reason := broke_character(turn.message):
         raise BrokeCharacter(f"the customer left character ({reason})")
     if not (message := _joined(reveal(turn.reveal), turn.message)):
         raise Unusable("its message is empty")
-    return TurnResponse(
-        message=message,
-        mood=Mood.Value(f"MOOD_{turn.mood.upper()}"),
-        satisfaction=turn.satisfaction,
-        resolved=turn.status == "resolved",
-        ended=turn.status != "open",
+    response = TurnResponse(
+        message=message, resolved=turn.status == "resolved", ended=turn.status != "open"
     )
+    if isinstance(turn, _TurnWithFeelings):
+        response.mood = Mood.Value(f"MOOD_{turn.mood.upper()}")
+        response.satisfaction = turn.satisfaction
+    return response
 
 
 def _joined(wording: str, message: str) -> str:

@@ -41,7 +41,7 @@ class Lineup:
         facts = {fact.id for fact in scenario.hidden_facts}
         check_decidable(scenario.rubric, facts, shows_calls, "scenario.rubric")
         if run.proxy_model or not scenario.scripted_utterances:
-            run.proxy_model = self._casting.improviser(run.proxy_model).model
+            run.proxy_model = self._casting.choose(run.proxy_model, "proxy_model")
 
     def customer(self, record: Record, replay: Replay | None = None) -> Customer:
         run, scenario = record.run, record.scenario
@@ -74,7 +74,7 @@ class Lineup:
         if registered != asked:
             raise Invalid.field("target_kind", f"is {asked}, but this agent is a {registered}")
         if run.agent_model:  # It must be on the operator's list, even for an endpoint.
-            self._casting.improviser(run.agent_model, "agent_model")
+            self._casting.choose(run.agent_model, "agent_model")
         if run.mode != RUN_MODE_VOICE:
             return self._player(record, version.spec).shows_calls is not False
         if agent.kind == AGENT_KIND_WORKFLOW:
