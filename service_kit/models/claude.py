@@ -21,6 +21,13 @@ from sparring.v1.usage_pb2 import Usage
 _PRICED_AS = "https://api.anthropic.com"
 # `Throttle` bounds the calls, so the pool need not. A new TLS connection costs several calls' CPU.
 _POOL = httpx2.Limits(max_connections=100_000, keepalive_expiry=30)
+# `Model` retries and times out, so that one 429 can slow every caller. These go with each call:
+# the SDK deep-copies a default for every option that is left out.
+_OPTIONS: anthropic.RequestOptions = {
+    "max_retries": 0,
+    "timeout": anthropic.Timeout(None, connect=10),
+    "headers": {},
+}
 _CACHE = {"type": "ephemeral"}
 _NO_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-2025)")
 # These think unless told not to. Older models do not by default, and newer ones always do.
@@ -44,13 +51,16 @@ _COUNTS = {
 _STREAM_ERRORS = {"overloaded_error": 529, "rate_limit_error": 429}
 
 
+class _Client(anthropic.AsyncAnthropic):
+    def platform_headers(self) -> dict[str, str]:
+        """These only describe this machine to the vendor, and cost a twelfth of a call's CPU."""
+        return {}
+
+
 class Claude:
     def __init__(self, api_key: str) -> None:
-        self._client = anthropic.AsyncAnthropic(
+        self._client = _Client(
             api_key=api_key,
-            # `Model` retries and times out, so that one 429 can slow every caller.
-            max_retries=0,
-            timeout=anthropic.Timeout(None, connect=10),
             http_client=anthropic.DefaultAioHttpClient(follow_redirects=False, limits=_POOL),
             open_telemetry={"traces": False},
         )
@@ -88,8 +98,10 @@ class Claude:
         await self._client.close()
 
     async def _create(self, prompt: Prompt, usage: Usage) -> tuple[Reply, str | None]:
-        body = await self._client.post(self._url, content=to_json(_request(prompt)), cast_to=bytes)
-        message = from_json(body)
+        response = await self._client.post(
+            self._url, content=to_json(_request(prompt)), options=_OPTIONS, cast_to=httpx2.Response
+        )
+        message = from_json(response.content)
         _count(usage, message["usage"])
         blocks = message["content"]
         text = "".join(block["text"] for block in blocks if block["type"] == "text")
@@ -111,6 +123,7 @@ class Claude:
         async with await self._client.post(
             self._url,
             content=to_json(_request(prompt) | {"stream": True}),
+            options=_OPTIONS,
             cast_to=object,
             stream=True,
             stream_cls=anthropic.AsyncStream[object],
