@@ -38,6 +38,10 @@ GAPS = [" ", ", ", " - "]
         ('{"new_pin": "4821"}', '{"new_pin": "[PIN]"}'),
         ("the verification code is 482913", "the verification code is [PIN]"),
         ("CVV on the back of my card is 123", "CVV on the back of my card is [SECURITY_CODE]"),
+        ("\uff14" + "\uff11" * 15, "[CARD_NUMBER]"),
+        ("cvc 123, otp 4821", "cvc [SECURITY_CODE], otp [PIN]"),
+        ("social security number 078051120", "social security number [SSN]"),
+        ("ssn 078051120", "ssn [SSN]"),
         ("use sk-ant-abcdefghijklmnopqrstuv", "use [API_KEY]"),
     ],
 )
@@ -69,6 +73,13 @@ def test_any_valid_card_is_masked_however_it_is_grouped(body, gap, around):
     number = body + luhn.calc_check_digit(body)
     written = gap.join(number[start : start + 4] for start in range(0, 16, 4))
     assert mask(f"{around} {written} {around}") == f"{around} [CARD_NUMBER] {around}"
+
+
+@given(st.from_regex(r"[2-6][0-9]{12,18}", fullmatch=True), st.sampled_from(["", "1 ", "17 "]))
+def test_a_number_is_a_card_exactly_when_its_check_digit_is_right(number, before):
+    valid = number[:-1] + luhn.calc_check_digit(number[:-1])
+    assert mask(before + valid) == f"{before}[CARD_NUMBER]"
+    assert (mask(before + number) == before + number) == (number != valid)
 
 
 @given(st.dates(date(1950, 1, 1), date(2099, 1, 1)), st.integers(0, 9999), st.sampled_from(GAPS))
