@@ -132,8 +132,10 @@ def measure_listing(model: FakeModel, count: int, on_postgres: bool) -> None:
         }
         for name, filters in lists.items():
             _time(f"list, {name}", partial(stub.ListCalls, from_dict(filters, pb.ListCallsRequest)))
-        for name, agent in (("one agent", "agent-7"), ("the team", "")):
-            request = pb.GetAgentReportRequest(agent=agent)
+        reports = {name: lists[name] for name in ("one agent", "a common label")}
+        reports |= {"a month": {"since": "2026-12-01T00:00:00Z"}, "everything": {}}
+        for name, filters in reports.items():
+            request = from_dict(filters, pb.GetAgentReportRequest)
             _time(f"report, {name}", partial(stub.GetAgentReport, request))
         doomed = (pb.DeleteCallRequest(call_id=f"call-{number}") for number in range(count))
         _time("delete", lambda: stub.DeleteCall(next(doomed)))

@@ -1,14 +1,14 @@
 """Means, trends and rankings. Every sum is grouped by fingerprint first, so none can mix two."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from judge_service.calls.listing import matching
+from judge_service.calls.listing import by_agent_and_time, matching
 from judge_service.calls.store import load
 from judge_service.calls.tables import calls, results
 from sparring.v1.call_pb2 import Call
@@ -25,127 +25,136 @@ from sparring.v1.call_service_pb2 import GetAgentReportRequest
 
 _MOST_TOTALS = 20
 _MOST_CRITERIA = 100
-_DAY = sa.literal_column(str(86_400 * 10**6), sa.BigInteger)
 _SUMS = (
-    sa.func.count().label("results"),
-    sa.func.count(results.c.points).label("applied"),
-    sa.func.sum(results.c.points).label("points"),
-    sa.func.sum(results.c.passed).label("passed"),
-    sa.func.sum(results.c.undecided).label("undecided"),
+    sa.func.count(),
+    sa.func.count(results.c.points),
+    sa.func.coalesce(sa.func.sum(results.c.points), 0),
+    sa.func.sum(results.c.passed),
+    sa.func.sum(results.c.undecided),
 )
+_NEWEST_CALL = sa.func.max(results.c.call)
+
+Sums = Sequence[Any]
+"""A value for each of `_SUMS`."""
 
 
-@dataclass(slots=True)
-class _Sum:
-    results: int = 0
-    applied: int = 0
-    points: float = 0
-    passed: int = 0
-    undecided: int = 0
+class _Use(NamedTuple):
+    """How much one fingerprint is used."""
 
-    def add(self, row: Any) -> None:
-        for column in _SUMS:
-            setattr(
-                self, column.name, getattr(self, column.name) + (getattr(row, column.name) or 0)
-            )
-
-    @property
-    def tally(self) -> Tally:
-        return Tally(
-            calls=self.applied,
-            # Rounded, so that the order of a sum cannot part two agents whose means are equal.
-            mean=round(self.points / self.applied, 6) if self.applied else None,
-            passed=self.passed,
-            undecided=self.undecided,
-            not_applicable=self.results - self.applied,
-        )
-
-
-@dataclass(slots=True)
-class _Group:
+    fingerprint: str
     is_total: bool
-    newest_call: int = 0
-    overall: _Sum = field(default_factory=_Sum)
-    by_agent: dict[str, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
-    by_period: dict[date, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
+    calls: int
+    newest_call: int
 
 
 def report(
     connection: sa.Connection, workspace: str, request: GetAgentReportRequest
 ) -> AgentReport:
-    chosen = matching(workspace, request)
+    matched = matching(workspace, request)
+    chosen = sa.select(results.c.fingerprint).where(
+        results.c.workspace == workspace,
+        *by_agent_and_time(request, results.c.agent, results.c.started_at),
+    )
+    if request.labels:
+        chosen = chosen.where(results.c.call.in_(matched.with_only_columns(calls.c.key)))
 
-    def summed(by: sa.ColumnElement[Any]) -> sa.Result[Any]:
-        keys = (results.c.fingerprint, results.c.is_total, by.label("part"))
-        query = chosen.with_only_columns(*keys, sa.func.max(calls.c.key).label("newest"), *_SUMS)
-        return connection.execute(
-            query.join(results, results.c.call == calls.c.key).group_by(*keys)
-        )
+    uses = _most_used_first(connection, chosen)
+    totals = [use for use in uses if use.is_total][:_MOST_TOTALS]
+    criteria = [use for use in uses if not use.is_total][:_MOST_CRITERIA]
+    shown = chosen.where(results.c.fingerprint.in_([use.fingerprint for use in totals + criteria]))
+    by_agent = _by_agent(connection, shown)
+    by_period = _by_period(connection, shown, request.period)
 
-    groups: dict[str, _Group] = {}
-    agents: dict[str, str] = {}  # The column holds a hash, and a record has the name.
-    for row in summed(calls.c.agent):
-        if row.part not in agents:
-            if (call := load(connection, row.newest)) is None:
-                continue
-            agents[row.part] = call.agent
-        group = groups.setdefault(row.fingerprint, _Group(row.is_total))
-        group.newest_call = max(group.newest_call, row.newest)
-        group.overall.add(row)
-        group.by_agent[agents[row.part]].add(row)
-    for row in summed(calls.c.started_at // _DAY):
-        if row.fingerprint in groups:
-            groups[row.fingerprint].by_period[_period(row.part, request.period)].add(row)
+    def measures(kind: Sequence[_Use]) -> list[Measure]:
+        """The most used first, and then in the order of their rubric."""
+        placed = []
+        for use in kind:
+            agents, periods = by_agent[use.fingerprint], by_period[use.fingerprint]
+            measure = Measure(
+                fingerprint=use.fingerprint,
+                tally=_tally(agents.values()),
+                trend=[TrendPoint(date=str(day), tally=_tally(periods[day])) for day in periods],
+                agents=_ranked(agents),
+            )
+            position = _name(measure, load(connection, use.newest_call))
+            placed.append(((-use.calls, position), measure))
+        return [measure for _, measure in sorted(placed, key=itemgetter(0))]
 
-    def measures(is_total: bool, most: int) -> list[Measure]:
-        kind = [(name, group) for name, group in groups.items() if group.is_total == is_total]
-        kind.sort(key=lambda item: (-item[1].overall.results, item[0]))
-        placed = [_measure(*item, load(connection, item[1].newest_call)) for item in kind[:most]]
-        placed.sort(key=lambda item: item[0])
-        return [measure for _, measure in placed]
-
-    totals, criteria = measures(True, _MOST_TOTALS), measures(False, _MOST_CRITERIA)
     return AgentReport(
-        calls=connection.execute(chosen.with_only_columns(sa.func.count())).scalar_one(),
-        totals=totals,
-        criteria=criteria,
-        omitted=len(groups) - len(totals) - len(criteria),
+        calls=connection.execute(matched.with_only_columns(sa.func.count())).scalar_one(),
+        totals=measures(totals),
+        criteria=measures(criteria),
+        omitted=len(uses) - len(totals) - len(criteria),
     )
 
 
-def _period(day_number: int, period: int) -> date:
-    day = date(1970, 1, 1) + timedelta(day_number)
+def _most_used_first(connection: sa.Connection, chosen: sa.Select[Any]) -> list[_Use]:
+    is_total = sa.func.max(sa.cast(results.c.is_total, sa.Integer))
+    query = chosen.add_columns(is_total, sa.func.count(), _NEWEST_CALL)
+    uses = map(_Use._make, connection.execute(query.group_by(results.c.fingerprint)))
+    return sorted(uses, key=lambda use: (-use.calls, use.fingerprint))
+
+
+def _by_agent(connection: sa.Connection, chosen: sa.Select[Any]) -> dict[str, dict[str, Sums]]:
+    query = chosen.add_columns(results.c.agent, _NEWEST_CALL, *_SUMS)
+    rows = connection.execute(query.group_by(results.c.agent, results.c.fingerprint)).all()
+    names: dict[str, str] = {}  # The column holds a hash, and a record has the name.
+    found: dict[str, dict[str, Sums]] = defaultdict(dict)
+    for fingerprint, agent, newest_call, *sums in rows:
+        if agent not in names and (call := load(connection, newest_call)):
+            names[agent] = call.agent
+        if agent in names:
+            found[fingerprint][names[agent]] = sums
+    return found
+
+
+def _by_period(
+    connection: sa.Connection, chosen: sa.Select[Any], period: int
+) -> dict[str, dict[date, list[Sums]]]:
+    keys = (results.c.fingerprint, results.c.day)
+    query = chosen.add_columns(results.c.day, *_SUMS).group_by(*keys).order_by(*keys)
+    found: dict[str, dict[date, list[Sums]]] = defaultdict(lambda: defaultdict(list))
+    for fingerprint, day, *sums in connection.execute(query):
+        found[fingerprint][_first_day(date.fromordinal(day), period)].append(sums)
+    return found
+
+
+def _first_day(day: date, period: int) -> date:
     if period == PERIOD_DAY:
         return day
     return day.replace(day=1) if period == PERIOD_MONTH else day - timedelta(day.weekday())
 
 
-def _measure(fingerprint: str, group: _Group, example: Call | None) -> tuple[Any, Measure]:
-    """A measure, after its place: the most used first, and then in the order of their rubric."""
-    measure = Measure(
-        fingerprint=fingerprint,
-        tally=group.overall.tally,
-        trend=[
-            TrendPoint(date=day.isoformat(), tally=total.tally)
-            for day, total in sorted(group.by_period.items())
-        ],
-        agents=_ranked(group.by_agent),
+def _tally(parts: Iterable[Sums]) -> Tally:
+    nothing = [0] * len(_SUMS)
+    count, applied, points, passed, undecided = map(sum, zip(nothing, *parts, strict=True))
+    return Tally(
+        calls=applied,
+        # Rounded, so that the order of a sum cannot part two agents whose means are equal.
+        mean=round(points / applied, 6) if applied else None,
+        passed=passed,
+        undecided=undecided,
+        not_applicable=count - applied,
     )
+
+
+def _name(measure: Measure, example: Call | None) -> int:
+    """Name a measure as one of its calls does, and give its position in that call's rubric."""
     position = 0
     for scoring in example.scorings if example else ():
         score = scoring.original
-        if score.fingerprint == fingerprint:
+        if score.fingerprint == measure.fingerprint:
             names = "; ".join(criterion.name for criterion in score.criteria)
             measure.name, measure.model = score.objective.check or names, score.model
         for index, criterion in enumerate(score.criteria):
-            if criterion.fingerprint == fingerprint:
+            if criterion.fingerprint == measure.fingerprint:
                 measure.id, measure.name, measure.model = criterion.id, criterion.name, score.model
                 position = index
-    return (-group.overall.results, position), measure
+    return position
 
 
-def _ranked(by_agent: Mapping[str, _Sum]) -> Iterator[AgentStanding]:
-    standings = [AgentStanding(agent=name, tally=each.tally) for name, each in by_agent.items()]
+def _ranked(by_agent: Mapping[str, Sums]) -> Iterator[AgentStanding]:
+    standings = [AgentStanding(agent=name, tally=_tally([by_agent[name]])) for name in by_agent]
     standings.sort(key=lambda each: (not _is_ranked(each), -each.tally.mean, each.agent))
     rank_by_mean: dict[float, int] = {}
     for place, standing in enumerate(standings, 1):

@@ -24,8 +24,12 @@ _RECORD = sa.select(records.c.record).where(records.c.call == sa.bindparam("key"
 
 def existing(call: Call | None, call_id: str) -> Call:
     if call is None:
-        raise NotFound(f"There is no call {quoted(call_id, 200)}.")
+        raise _not_found(call_id)
     return call
+
+
+def _not_found(call_id: str) -> NotFound:
+    return NotFound(f"There is no call {quoted(call_id, 200)}.")
 
 
 def load(connection: sa.Connection, key: int | None) -> Call | None:
@@ -59,7 +63,7 @@ class Store:
         # Even with nothing to delete: this may be the retry of a delete that got no further.
         await self._database.scrub()
         if not deleted:
-            existing(None, call_id)
+            raise _not_found(call_id)
 
 
 def call_row(workspace: str, call: Call) -> dict[str, Any]:
@@ -77,10 +81,11 @@ def call_row(workspace: str, call: Call) -> dict[str, Any]:
 
 def other_rows(workspace: str, key: int, call: Call) -> dict[sa.Table, list[dict[str, Any]]]:
     place = {"call": key, "workspace": workspace, "started_at": call.started_at.ToMicroseconds()}
+    reported = {"agent": call.agent, "day": call.started_at.ToDatetime().toordinal(), **place}
     return {
         records: [{"call": key, "record": call.SerializeToString()}],
         labels: [{"name": name, "value": value, **place} for name, value in call.labels.items()],
-        results: _results(key, call),
+        results: [result | reported for result in _results(call)],
     }
 
 
@@ -98,7 +103,7 @@ def save(connection: sa.Connection, workspace: str, call: Call, key: int | None 
             connection.execute(table.insert(), rows)
 
 
-def _results(key: int, call: Call) -> list[dict[str, Any]]:
+def _results(call: Call) -> list[dict[str, Any]]:
     latest: dict[str, dict[str, Any]] = {}
     for score in map(standing_score, call.scorings):
         latest[score.fingerprint] = {
@@ -114,4 +119,4 @@ def _results(key: int, call: Call) -> list[dict[str, Any]]:
                 "passed": int(criterion.outcome == OUTCOME_MET),
                 "undecided": int(criterion.outcome == OUTCOME_UNDECIDED),
             }
-    return [{"call": key, "fingerprint": name, **row} for name, row in latest.items()]
+    return [{"fingerprint": name, **row} for name, row in latest.items()]

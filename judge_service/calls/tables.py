@@ -1,6 +1,6 @@
 """The judge's own database. A serialised `Call` is the truth, and the rest exists to find it by.
 
-Times are microseconds since 1970.
+Times are microseconds since 1970, and a day is the ordinal of a date in UTC.
 """
 
 from pathlib import Path
@@ -57,7 +57,9 @@ labels = sa.Table(
     sa.Index("call_labels_by_value", "workspace", "name", "value", "started_at", "call"),
 )
 
-# A call's latest result under each fingerprint: a total, or a criterion's score.
+# A call's latest result under each fingerprint: a total, or a criterion's score. Each index holds
+# all that a report reads, in the order of one of its groupings, so a report need not sort.
+_REPORTED = ("started_at", "call", "is_total", "points", "passed", "undecided")
 results = sa.Table(
     "call_results",
     metadata,
@@ -67,6 +69,12 @@ results = sa.Table(
     sa.Column("points", sa.Double),
     sa.Column("passed", sa.Integer, nullable=False),
     sa.Column("undecided", sa.Integer, nullable=False),
+    sa.Column("workspace", sa.Text, nullable=False),
+    sa.Column("agent", Digest, nullable=False),
+    sa.Column("started_at", sa.BigInteger, nullable=False),
+    sa.Column("day", sa.Integer, nullable=False),
+    sa.Index("call_results_by_agent", "workspace", "agent", "fingerprint", "day", *_REPORTED),
+    sa.Index("call_results_by_day", "workspace", "fingerprint", "day", "agent", *_REPORTED),
 )
 
 claims = sa.Table(

@@ -86,3 +86,18 @@ def test_a_report_follows_overrides_and_deletes(team):
     team.delete("x1")
     fix = team.report().criteria[1].tally
     assert (fix.calls, fix.mean, fix.not_applicable) == (3, 100, 1)
+
+
+def test_a_report_keeps_the_most_used_totals_and_counts_the_rest(team):
+    for number in range(21):
+        team.score(f"own{number}", objective=f"Find parcel {number}.")
+    report = team.report()
+    assert [each.tally.calls for each in report.totals] == [5] + [1] * 19
+    assert (report.omitted, report.criteria[0].tally.calls) == (2, 26)
+
+
+def test_a_reports_filters_narrow_its_sums_trend_and_ranking_alike(team):
+    filters = {"labels": {"team": "south", "queue": "1"}, "before": "2027-02-01T00:00:00Z"}
+    (total,) = team.report(**filters).totals
+    assert (total.tally.calls, [each.tally.calls for each in total.trend]) == (2, [2])
+    assert [each.agent for each in total.agents] == ["Bo", "Cy"]
