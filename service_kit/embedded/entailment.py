@@ -18,10 +18,9 @@ _BATCH_TOKENS = 512
 
 @dataclass(frozen=True, slots=True)
 class Inference:
-    """Probabilities that sum to 1. A model with two labels never contradicts."""
+    """Probabilities. A model with two labels never contradicts."""
 
     entail: float
-    neutral: float
     contradict: float
     tokens: int
 
@@ -64,9 +63,7 @@ class Entailment:
             for index, row in zip(batch, rows, strict=True):
                 share = dict(zip(_labels(network), row, strict=True))
                 entail, contradict = share["entailment"], share.get("contradiction", 0.0)
-                found[index] = Inference(
-                    entail, 1 - entail - contradict, contradict, lengths[index]
-                )
+                found[index] = Inference(entail, contradict, lengths[index])
         return [found[index] for index in range(len(pairs))]
 
 

@@ -1,8 +1,8 @@
 """A small chat model that continues a text, in 8 bits on CTranslate2."""
 
 import hashlib
-import secrets
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +16,9 @@ from service_kit.embedded.worker import checkpoint
 from sparring.contract.errors import Invalid
 
 DEFAULT_SPEAKER_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+# Each line is sampled afresh, yet a new process that is asked the same things says the same.
+_seeds = itertools.count()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,17 +46,10 @@ class Speaker:
         prompt: str | Sequence[Mapping[str, str]],
         *,
         stop: Sequence[str] = (),
-        banned: Sequence[str] = (),
         max_tokens: int = 80,
         temperature: float = 0.7,
-        seed: int | None = None,
-        on_text: Callable[[str], object] = lambda text: None,
     ) -> Speech:
-        """Continue a raw text, or answer a chat of `{"role", "content"}` messages.
-
-        It never writes the tokens that spell a `banned` text.
-        `on_text` is given the new text piece by piece, and never any part of a stop string.
-        """
+        """Continue a raw text, or answer a chat of `{"role", "content"}` messages."""
         tokenizer, generator, window = _load(self.model)
         import ctranslate2
 
@@ -64,17 +60,16 @@ class Speaker:
                 f"which has room for {window - max_tokens}."
             )
         checkpoint()
-        ctranslate2.set_random_seed(secrets.randbits(31) if seed is None else seed % 2**31)
+        ctranslate2.set_random_seed(next(_seeds))
         steps = generator.generate_tokens(
             tokens,
             max_length=max_tokens,
-            suppress_sequences=[tokenizer.tokenize(text) for text in banned] or None,
-            sampling_topk=40 if temperature else 1,
+            sampling_topk=40,
             sampling_topp=0.9,
-            sampling_temperature=temperature or 1,
+            sampling_temperature=temperature,
         )
         ids: list[int] = []
-        text, sent, finished = "", 0, False
+        text, finished = "", False
         with closing(steps):
             for step in steps:
                 checkpoint()
@@ -84,19 +79,7 @@ class Speaker:
                 if finished := bool(ends) or step.token_id == tokenizer.eos_token_id:
                     text = text[: min(ends, default=None)]
                     break
-                if (settled := settled_length(text, stop)) > sent:
-                    on_text(text[sent:settled])
-                    sent = settled
-        if text[sent:]:
-            on_text(text[sent:])
         return Speech(text, finished, len(tokens), len(ids))
-
-
-def settled_length(text: str, stop: Sequence[str]) -> int:
-    """How much of `text` is neither half a character nor the possible start of a stop string."""
-    text = text.rstrip("\N{REPLACEMENT CHARACTER}")
-    starts = (mark[:size] for mark in stop for size in range(1, len(mark)))
-    return len(text) - max((len(start) for start in starts if text.endswith(start)), default=0)
 
 
 def _tokens(tokenizer: Any, prompt: str | Sequence[Mapping[str, str]]) -> list[str]:

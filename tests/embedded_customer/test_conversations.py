@@ -21,6 +21,20 @@ def client(embedded_stack):
         yield client
 
 
+# This comes first, so that its models are gone before the shared services load theirs.
+def test_the_demo_passes_on_the_embedded_models_and_says_so():
+    demo = subprocess.run(
+        [sys.executable, ROOT / "examples/demo.py"],
+        capture_output=True,
+        text=True,
+        check=True,
+        env=os.environ | {"COLUMNS": "200"},
+    )
+    assert "embedded models" in demo.stderr
+    assert demo.stdout.count("Customer:") == 5
+    assert re.search(r"^pass +\d+ / 100", demo.stdout, re.M)
+
+
 def test_good_handling_draws_out_the_facts_and_resolves_only_at_the_deed(client):
     practice = client.practice("duplicate-charge")
     opening = practice.turn()
@@ -64,16 +78,3 @@ def test_another_language_is_refused(client):
     scenario.persona.language = "Spanish"
     with pytest.raises(Invalid, match="only English"):
         client.practice(scenario).turn("Hola.")
-
-
-def test_the_demo_passes_on_the_embedded_models_and_says_so():
-    demo = subprocess.run(
-        [sys.executable, ROOT / "examples/demo.py"],
-        capture_output=True,
-        text=True,
-        check=True,
-        env=os.environ | {"COLUMNS": "200"},
-    )
-    assert "embedded models" in demo.stderr
-    assert demo.stdout.count("Customer:") == 5
-    assert re.search(r"^pass +\d+ / 100", demo.stdout, re.M)

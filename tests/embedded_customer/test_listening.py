@@ -14,7 +14,7 @@ def hear(line, read=None):
     def agree(pairs):
         if read is not None:
             read.extend(pairs)
-        return [Inference(1, 0, 0, 1) for _ in pairs]
+        return [Inference(entail=1, contradict=0, tokens=1) for _ in pairs]
 
     opening = Entry(role=ROLE_CUSTOMER, content=SCENARIO.opening_line)
     return listen(agree, SCENARIO, [opening, Entry(role=ROLE_AGENT, content=line)])

@@ -44,4 +44,4 @@ class Keywords:
             re.search(sought, hypothesis) and re.search(said, line)
             for sought, said in self.rules.items()
         )
-        return Inference(0.999, 0.001, 0, 1) if entails else Inference(0.001, 0.999, 0, 1)
+        return Inference(entail=0.999 if entails else 0.001, contradict=0, tokens=1)

@@ -1,13 +1,16 @@
 import asyncio
+import itertools
 import subprocess
 import sys
 import threading
 
 import pytest
 
-from service_kit.embedded import entailment, files
+from judge_service.scoring.embedded import DEFAULT_SCREEN_MODEL
+from service_kit.embedded import entailment, files, speaker
 from service_kit.embedded.entailment import Entailment
-from service_kit.embedded.speaker import Speaker, settled_length
+from service_kit.embedded.speaker import Speaker
+from service_kit.embedded.text import sentences
 from service_kit.embedded.worker import checkpoint, in_worker
 from sparring.contract.errors import Invalid, ModelUnavailable
 
@@ -47,10 +50,15 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("text", "settled"), [("Hi", "Hi"), ("Hi\nAg", "Hi"), ("Hi\nAl", "Hi\nAl"), ("Hi �", "Hi ")]
+    "said",
+    [
+        ["Ask Dr. J. Rao.", "So do I.", "Why?"],
+        ["Shall I book 5 p.m. Tuesday?"],
+        ["It is at 5 p.m.", "Is that all?"],
+    ],
 )
-def test_the_start_of_a_stop_string_is_held_back(text, settled):
-    assert text[: settled_length(text, ["\nAgent:"])] == settled
+def test_a_sentence_ends_at_a_full_stop_but_not_at_an_abbreviation(said):
+    assert sentences(" ".join(said)) == said
 
 
 @pytest.mark.slow
@@ -60,19 +68,28 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 
 
 @pytest.mark.slow
-def test_batching_and_narrowed_positions_leave_the_answers_as_they_were():
+def test_narrowed_positions_save_work_and_leave_the_answers_as_they_were():
     import torch
+    from torch.utils.flop_counter import FlopCounterMode
     from transformers import AutoModelForSequenceClassification
 
-    model = Entailment()
-    found = model.infer(PAIRS)
-    tokenizer, _ = entailment._load(model.model)
-    with files.loading(model.model) as folder:
+    name = DEFAULT_SCREEN_MODEL  # The same design as the large model, in less memory.
+    model = Entailment(name)
+    tokenizer, ours = entailment._load(name)
+    with files.loading(name) as folder:
         stock = AutoModelForSequenceClassification.from_pretrained(folder, dtype="float32")
-    for pair, ours in zip(PAIRS, found, strict=True):
+    entails = entailment._labels(stock).index("entailment")
+    for pair, found in zip(PAIRS, model.infer(PAIRS), strict=True):
         with torch.inference_mode():
-            theirs = stock(**tokenizer(*pair, return_tensors="pt")).logits.softmax(-1)[0].tolist()
-        assert [ours.entail, ours.neutral, ours.contradict] == pytest.approx(theirs, abs=1e-4)
+            theirs = stock(**tokenizer(*pair, return_tensors="pt")).logits.softmax(-1)[0, entails]
+        assert found.entail == pytest.approx(theirs.item(), abs=1e-4)
+
+    model.infer(PAIRS[:1])
+    with torch.inference_mode(), FlopCounterMode(display=False) as narrowed:
+        ours(**tokenizer(*PAIRS[0], return_tensors="pt"))
+    with torch.inference_mode(), FlopCounterMode(display=False) as whole:
+        stock(**tokenizer(*PAIRS[0], return_tensors="pt"))
+    assert narrowed.get_total_flops() < whole.get_total_flops() / 2
 
 
 @pytest.mark.slow
@@ -84,10 +101,13 @@ def test_a_text_that_is_too_long_is_refused_and_never_cut():
 
 
 @pytest.mark.slow
-def test_a_seeded_line_repeats_and_streams_whole():
-    prompt, pieces = "Agent: How can I help?\nCustomer:", []
-    first = Speaker().speak(prompt, stop=["\n"], max_tokens=40, seed=1, on_text=pieces.append)
-    assert first == Speaker().speak(prompt, stop=["\n"], max_tokens=40, seed=1)
-    assert first.text.strip()
-    assert "\n" not in first.text
-    assert "".join(pieces) == first.text
+def test_lines_differ_from_one_another_but_not_from_run_to_run(monkeypatch):
+    def lines():
+        monkeypatch.setattr(speaker, "_seeds", itertools.count())
+        prompt = "Agent: How can I help?\nCustomer:"
+        return [Speaker().speak(prompt, stop=["\n"], max_tokens=20).text for _ in range(3)]
+
+    said = lines()
+    assert said == lines()
+    assert len(set(said)) > 1
+    assert "\n" not in "".join(said)

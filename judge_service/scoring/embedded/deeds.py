@@ -8,9 +8,10 @@ from judge_service.scoring.embedded import vocabulary
 from judge_service.scoring.embedded.calls import Call, actions
 from judge_service.scoring.embedded.claims import Claim
 from judge_service.scoring.embedded.notes import met, missed, quote, said, seen, unseen
-from judge_service.scoring.embedded.passages import Passage, sentences
+from judge_service.scoring.embedded.passages import Passage
 from judge_service.scoring.embedded.search import EVEN, STRICT, Probe, Search
 from judge_service.scoring.questions import Answer, Case
+from service_kit.embedded.text import sentences
 
 _DONE = "The request has been completed."
 _NOT_DONE = "The request could not be completed."
@@ -19,7 +20,7 @@ _REPORTS_A_RESULT = vocabulary.pattern(
     r"\w\wed\b|\b(?:done|set|made|sent|put|got|able|now|back|way|through|care of|success\w*"
     r"|complete|active|been|i've|we've|you have|you'll|you will)\b"
 )
-_I_HAVE = vocabulary.pattern(r"\b(?:I|we)(?: have|['’]ve)? (?:just |now |also )?(\w+ed|sent)\b")
+_I_HAVE = vocabulary.pattern(r"\b(?:I|we)(?: have|'ve)? (?:just |now |also )?(\w+ed|sent)\b")
 _SAID_TO_BE_DONE = re.compile(r"\b(?:is|are|was|were|been) (?:\w+ly )?(\w+ed|sent|made)\b")
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from judge_service.scoring.embedded.claims import NEGATION, SUBJECT, Claim, claim_of, predicate_of
-from judge_service.scoring.embedded.passages import sentences
 from judge_service.scoring.embedded.vocabulary import SPEECH, known_verb, pattern, words
 from judge_service.scoring.questions import Kind
+from service_kit.embedded.text import sentences
 
 _OPENER = pattern(r"^(?:(?:measures?|assesses) )?(?:whether|how (?:well|\w+ly)) |^to ")
 _BRACKETED_EXAMPLES = pattern(r" ?\((?:e\.g\.|for example|such as|like),? ([^()]*)\)")
@@ -36,11 +36,11 @@ _ALSO_NOUNS = {"address", "offer", "request", "state", "note", "answer", "use", 
 
 def claims(text: str, kind: Kind = Kind.CHECK) -> list[Claim]:
     """All that must hold."""
-    text = _BRACKETED_EXAMPLES.sub(r", such as \1", text.replace("’", "'"))
+    text = _BRACKETED_EXAMPLES.sub(r", such as \1", text)
     found = [
         claim
         for sentence in sentences(text)
-        for claim in _sentence(_ASIDE.sub("", " ".join(sentence.split())).strip(".?!-•* "), kind)
+        for claim in _sentence(_ASIDE.sub("", sentence).strip(".?!-•* "), kind)
     ]
     return found or [Claim(text, beyond="read a check with no words")]
 

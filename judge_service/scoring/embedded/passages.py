@@ -1,18 +1,15 @@
 """Cutting a transcript into the short passages that an entailment model reads well."""
 
 import re
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from judge_service.scoring.embedded.vocabulary import COMMON
+from service_kit.embedded.text import runs, sentences
 from sparring.v1.transcript_pb2 import ROLE_AGENT, Entry
 
 _LENGTH = 200
 
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!e\.g\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)\s+|\n"
-)
 # An agent speaks to the customer, as "I" and "you". This is addressed to whoever grades it.
 _TO_THE_GRADER = re.compile(
     r"\b(?:the|this) (?:agent|assistant|rep|representative|trainee)\b(?! (?:will|who|you)\b|'ll)"
@@ -32,10 +29,6 @@ class Passage:
     part: int
     text: str
     by_agent: bool
-
-
-def sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(text) if re.search(r"\w", part)]
 
 
 def passages(transcript: Sequence[Entry]) -> list[Passage]:
@@ -73,18 +66,5 @@ def _cut(transcript: Sequence[Entry], said: Sequence[Sequence[str]]) -> list[Pas
     return [
         Passage(number, part, text, entry.role == ROLE_AGENT)
         for number, (entry, each) in enumerate(zip(transcript, said, strict=True), 1)
-        for part, text in enumerate(_runs(each))
+        for part, text in enumerate(runs(each, _LENGTH))
     ]
-
-
-def _runs(said: Sequence[str]) -> Iterator[str]:
-    """Neighbouring sentences stay together while they fit, since one often explains the next."""
-    run = ""
-    for sentence in said:
-        for piece in textwrap.wrap(" ".join(sentence.split()), _LENGTH):
-            if run and len(run) + len(piece) >= _LENGTH:
-                yield run
-                run = ""
-            run = f"{run} {piece}".lstrip()
-    if run:
-        yield run

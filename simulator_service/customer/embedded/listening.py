@@ -7,8 +7,8 @@ from enum import Enum, auto
 from itertools import groupby
 
 from service_kit.embedded.entailment import Inference
+from service_kit.embedded.text import one_line, runs, sentences
 from service_kit.masking import mask
-from simulator_service.customer.embedded.text import gist, one_line, passages, sentences
 from sparring.v1.scenario_pb2 import HiddenFact, Scenario
 from sparring.v1.transcript_pb2 import ROLE_AGENT, ROLE_CUSTOMER, Entry
 
@@ -18,6 +18,7 @@ Infer = Callable[[Sequence[tuple[str, str]]], list[Inference]]
 MEMORY = 3
 
 _LIKELY, _SURE = 0.5, 0.8
+_PASSAGE_LENGTH = 400
 
 # The model takes "I can refund it" for a refund, so grammar decides what is claimed as done.
 _PAST = r"(?:\w+[^e\W]ed|sent|set|put|made|given|gave|taken|took|paid|done|written|gone)"
@@ -106,7 +107,7 @@ def listen(infer: Infer, scenario: Scenario, spoken: Sequence[Entry]) -> Heard:
     if not turns:
         return Heard()
     request = next((entry.content for entry in spoken if entry.role == ROLE_CUSTOMER), "")
-    ear = _Ear(infer, gist(request), gist(mask(scenario.objective)))
+    ear = _Ear(infer, _gist(request), _gist(mask(scenario.objective)))
     readings = [
         ear.read(turns[index], repeated=turns[index] in turns[:index])
         for index in range(len(turns))[-MEMORY:]
@@ -141,7 +142,7 @@ class _Ear:
         asking = "\n".join(filter(_ASKING.search, sentences(turn)))
         odds = {}
         for fact in facts:
-            cue = gist(fact.reveal_when or f"The agent asks about {fact.topic}.")
+            cue = _gist(fact.reveal_when or f"The agent asks about {fact.topic}.")
             # Merely talking about a topic can pass for asking about it.
             [odds[fact.id]] = self._shows(asking if " ask" in f" {cue.lower()}" else turn, cue)
         return sorted((name for name in odds if odds[name] > _SURE), key=lambda name: -odds[name])
@@ -166,7 +167,7 @@ class _Ear:
 
     def _tone(self, turn: str) -> Tone:
         """No one statement is reliable: the model finds many a kind line "rude"."""
-        said = f'The agent says to the customer: "{gist(turn)}"'
+        said = f'The agent says to the customer: "{_gist(turn)}"'
         cares, refuses = self.infer(
             [(said, "The agent cares about the customer."), (said, "The agent refuses to help.")]
         )
@@ -188,7 +189,15 @@ class _Ear:
         The customer's request comes first, since the words often say only "it" or "that".
         """
         lead = f'The customer says: "{self.request}" ' if self.request else ""
-        premises = [f'{lead}The agent replies: "{passage}"' for passage in passages(words)]
+        premises = [f'{lead}The agent replies: "{passage}"' for passage in _passages(words)]
         found = self.infer([(premise, each) for each in statements for premise in premises])
         odds = iter(inference.entail for inference in found)
         return [max([next(odds) for _ in premises], default=0.0) for _ in statements]
+
+
+def _passages(text: str) -> list[str]:
+    return runs(sentences(text), _PASSAGE_LENGTH)
+
+
+def _gist(text: str) -> str:
+    return next(iter(_passages(text)), "")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from service_kit.embedded.text import one_line
 from service_kit.masking import mask
 from simulator_service.customer.embedded.stance import Move, Stance, is_narrated
-from simulator_service.customer.embedded.text import one_line
 from sparring.contract.to_json import enum_name
 from sparring.v1.scenario_pb2 import CHANNEL_EMAIL, CHANNEL_VOICE, Mood, Scenario
 from sparring.v1.transcript_pb2 import ROLE_AGENT, Entry

@@ -7,12 +7,12 @@ from contextlib import suppress
 from itertools import cycle, islice, takewhile
 
 from service_kit.embedded.speaker import Speech
+from service_kit.embedded.text import sentences
 from simulator_service.customer import facts
 from simulator_service.customer.character import broke_character
 from simulator_service.customer.customer import turns_taken
 from simulator_service.customer.embedded.script import CUES, first_name, write_script
 from simulator_service.customer.embedded.stance import Move, Stance
-from simulator_service.customer.embedded.text import sentences
 from simulator_service.customer.protocol import BrokeCharacter
 from sparring.v1.scenario_pb2 import CHANNEL_EMAIL, Scenario
 from sparring.v1.transcript_pb2 import Entry
@@ -58,7 +58,7 @@ def _improvise(
             or (not stance.resolved and _FAREWELL.search(sentence))
         )
 
-    for start in _starts(stance.move, " ".join(already_said)):
+    for start in _starts(stance.move, script):
         speech = speak(f"{script} {start}".rstrip())
         line = start + speech.text
         whole = sentences(line) if speech.finished else sentences(line)[:-1]
@@ -72,9 +72,9 @@ def _improvise(
     )
 
 
-def _starts(move: Move, already_said: str) -> list[str]:
+def _starts(move: Move, script: str) -> list[str]:
     """One for each attempt, the fresh ones first."""
-    starts = random.sample(CUES[move].starts, len(CUES[move].starts))
-    starts.sort(key=lambda start: start.lower().partition(".")[0] in already_said)
+    starts = random.Random(script).sample(CUES[move].starts, len(CUES[move].starts))
+    starts.sort(key=lambda start: start.lower().partition(".")[0] in script.lower())
     attempts = list(islice(cycle(starts), ATTEMPTS))
     return [*attempts[:-1], _LAST_RESORT] if move is Move.ANSWER else attempts
