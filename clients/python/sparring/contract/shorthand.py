@@ -5,7 +5,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from sparring.contract.errors import Invalid
+
 _ID_LENGTH = 48
+# What heads a rubric file for its readers. The judge never sees it.
+_FOR_PEOPLE = ("name", "title", "description", "version")
 
 
 def _from_text(field: str) -> Callable[[Any], Any]:
@@ -23,7 +27,33 @@ def _allowed_tools(value: Any) -> Any:
 
 
 def _rubric_file(value: Any) -> Any:
-    return {"rubric": value} if isinstance(value, list) else value
+    fields = {"rubric": value} if isinstance(value, list) else value
+    if not isinstance(fields, dict):
+        return value
+    return {
+        name: _without_percent_signs(item) if name.lower() == "rubric" else item
+        for name, item in fields.items()
+        if name.lower() not in _FOR_PEOPLE
+    }
+
+
+def _without_percent_signs(rubric: Any) -> Any:
+    """Weights are on any scale, so 30% is 30. Beside a plain 0.5, or no weight, it is in doubt."""
+    if not isinstance(rubric, list) or not any(percentages := list(map(_percentage, rubric))):
+        return rubric
+    if not all(percentages):
+        where = f"rubric[{percentages.index({})}].weight"
+        raise Invalid.field(where, "must be a percentage, as other weights here are")
+    return [each | weight for each, weight in zip(rubric, percentages, strict=True)]
+
+
+def _percentage(criterion: Any) -> dict[str, str]:
+    """Its weight's field without the sign, if it has one."""
+    return {
+        name: value.removesuffix("%")
+        for name, value in (criterion.items() if isinstance(criterion, dict) else ())
+        if name.lower() == "weight" and isinstance(value, str) and value.endswith("%")
+    }
 
 
 EXPANSIONS: dict[str, Callable[[Any], Any]] = {
