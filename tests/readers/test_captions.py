@@ -85,3 +85,8 @@ def test_a_first_cue_with_a_bad_time_is_not_taken_for_the_header(saved, gap):
     rest = "00:03.000 --> 00:04.000\nDana: Oh.\n\n00:05.000 --> 00:06.000\nSam: Bye.\n"
     text = f"WEBVTT{gap}00:01.000 -> 00:02.000\nSam: Hi.\n\n{rest}"
     assert "cue" in refusal(saved("c.vtt", text), "Sam")
+
+
+def test_colours_are_no_part_of_the_words(cues):
+    path = cues('<font color="#ff0000">Sam: Hi.</font>', "<FONT color=blue>Dana:</FONT> Oh.")
+    assert said(conversation(path, "Sam")) == [("agent", "Hi."), ("customer", "Oh.")]

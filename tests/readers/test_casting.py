@@ -76,3 +76,8 @@ def test_a_folders_agent_option_spares_files_that_state_their_roles(chat):
     path = chat("Agent", "Customer")
     assert roles(conversation(path, "spk_0"))[0] == ("agent", "Agent")
     assert "not a speaker" in refusal(path, "spk_0", insist=True)
+
+
+def test_a_name_is_one_speaker_however_its_accent_was_saved(saved):
+    path = saved("c.csv", "speaker,text\nAgent,Hi.\nRen\xe9,Hello.\nRene\u0301,Help.\n")
+    assert [role for role, _ in said(conversation(path))] == ["agent", "customer", "customer"]

@@ -196,3 +196,44 @@ def test_a_missing_field_is_named(saved):
     data = sample("azure_fast.json")
     del data["phrases"][1]["text"]
     assert "looks like Azure, but lacks the field 'text'" in refusal(saved("call.json", data))
+
+
+def chat_segment(kind, role, time, **fields):
+    return {kind: {"ParticipantRole": role, "Time": {"AbsoluteTime": time}, **fields}}
+
+
+CHAT_SEGMENTS = [
+    chat_segment("Transcript", "AGENT", "2026-03-14T09:30:01.5Z", Content="Thanks."),
+    chat_segment("Event", "AGENT", "2026-03-14T09:29:00Z", EventType="participant.joined"),
+    chat_segment("Transcript", "CUSTOMER", "2026-03-14T09:30:00Z", Content="A photo:"),
+    chat_segment("Attachments", "CUSTOMER", "2026-03-14T09:30:01Z", Attachments=[{}]),
+]
+
+
+def test_contact_lens_chat_segments_are_read_by_time_with_their_attachments(saved):
+    found = conversation(saved("c.json", {"Status": "COMPLETED", "Segments": CHAT_SEGMENTS}))
+    assert said(found) == [
+        ("customer", "A photo:"),
+        ("customer", "[attachment]"),
+        ("agent", "Thanks."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mark", "why"),
+    [
+        ({"Status": "IN_PROGRESS"}, "may lack the end"),
+        ({"Status": "FAILED"}, "may lack the end"),
+        ({"StreamingEventType": "SEGMENTS"}, "one event of a live stream"),
+        ({"EventType": "SEGMENTS"}, "one event of a live stream"),
+    ],
+)
+def test_a_part_of_a_live_analysis_is_not_taken_for_the_whole(saved, mark, why):
+    assert why in refusal(saved("c.json", {"Segments": CHAT_SEGMENTS} | mark))
+
+
+def test_dialogflows_messages_give_their_conversations_id(saved):
+    name = "projects/p/locations/global/conversations/c-17/messages/m"
+    listed = json.loads((SAMPLES / "google_dialogflow.json").read_text())["messages"]
+    path = saved("c.json", {"messages": [each | {"name": name} for each in listed]})
+    assert conversation(path).id == "c-17"

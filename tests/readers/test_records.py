@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from sparring.contract.to_json import to_dict
-from sparring.readers import Conversation, files, files_in, read
+from sparring.readers import Conversation, files_in, json_files, read
 from tests.readers.reading import calls, conversation, refusal, said
 
 ASKS = {"role": "customer", "content": "Refund me."}
@@ -115,7 +115,7 @@ def test_flat_messages_are_grouped_by_their_conversation(saved, name):
 
 
 def test_one_bad_row_does_not_stop_the_rest(saved, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_BYTES", 500)
+    monkeypatch.setattr(json_files, "MAX_LINE_BYTES", 500)
     rows = [b"{oops", ROW.encode(), b"", b'"\xff"', b"x" * 2000, b"{}", ROW.encode()]
     found = list(read(saved("c.jsonl", b"\n".join(rows))))
     assert [each.source.line for each in found] == [1, 2, 4, 5, 6, 7]

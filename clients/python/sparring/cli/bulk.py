@@ -1,7 +1,7 @@
 """What the commands that score in bulk share: their options, progress and closing note."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -10,10 +10,7 @@ import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from sparring.cli import output
-from sparring.contract.errors import Invalid
 from sparring.qa.totals import Spend
-from sparring.readers import Conversation
-from sparring.readers.files import found_in
 
 Rubric = Annotated[Path, typer.Option(metavar="FILE", help="The rubric: YAML or JSON.")]
 JudgeModel = Annotated[
@@ -58,23 +55,6 @@ def progress(total: int | None) -> Iterator[Callable[[], None]]:
         yield advance
 
 
-def note_reading(conversation: Conversation) -> None:
-    for note in conversation.notes:
-        output.note(f"{conversation.source}: {note}")
-
-
 def note_spend(model: str, spend: Spend) -> None:
     reused = f" {spend.reused:,} of the scores came from an earlier run." if spend.reused else ""
     output.note(f"Judged by {model}. Cost: {output.cost(spend.cents)}.{reused}")
-
-
-def count_conversations(files: Iterable[Path]) -> int:
-    """A file that cannot be read counts as one, as it does among the results."""
-    total = 0
-    for file in files:
-        try:
-            for _ in found_in(file):
-                total += 1
-        except (Invalid, OSError):
-            total += 1
-    return total

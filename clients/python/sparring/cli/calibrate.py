@@ -13,11 +13,12 @@ import typer
 
 from sparring.cli import bulk, output
 from sparring.cli.exits import exit_code
-from sparring.cli.transcript import Agent
+from sparring.cli.transcript import Agent, note_reading
 from sparring.contract.errors import Invalid
 from sparring.qa.bulk import in_order
 from sparring.qa.calibration import OBJECTIVE, Calibration, Row
 from sparring.qa.job import Job, Result, load_grading, start_job
+from sparring.qa.sources import count_conversations
 from sparring.qa.totals import Spend
 from sparring.readers import read
 
@@ -57,12 +58,12 @@ def calibrate(
         async with start_job(grading, local) as job:
             everything = chain([first], rows)
             judged = in_order(partial(judge, job), everything, concurrency or job.concurrency)
-            with bulk.progress(bulk.count_conversations([file])) as advance:
+            with bulk.progress(count_conversations([file])) as advance:
                 async with aclosing(judged):
                     async for row, results in judged:
                         calibration.add(row, *results)
                         spend.add(*results)
-                        bulk.note_reading(row.conversation)
+                        note_reading(row.conversation)
                         advance()
             if not calibration.errors:
                 job.journal.finish()

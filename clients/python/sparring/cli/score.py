@@ -13,7 +13,7 @@ from rich.text import Text
 from sparring.cli import bulk, output
 from sparring.cli.exits import ExitCode, exit_code
 from sparring.cli.scorecard import points, scorecard, verdict
-from sparring.cli.transcript import Agent
+from sparring.cli.transcript import Agent, note_reading
 from sparring.client.recordings import is_recording
 from sparring.contract.errors import Invalid
 from sparring.qa import outputs, sources
@@ -77,7 +77,7 @@ def score(
                 from sparring.qa.page import html_writer
 
                 writers.append(stack.enter_context(html_writer(html, screen.totals)))
-            advance = stack.enter_context(bulk.progress(bulk.count_conversations(files)))
+            advance = stack.enter_context(bulk.progress(sources.count_conversations(files)))
             work = job.record if record else job.score
             results = in_order(work, chain(top, found), concurrency or job.concurrency)
             async for result in await stack.enter_async_context(aclosing(results)):
@@ -108,7 +108,7 @@ class _Screen:
             output.complain(result.error.message)
             self.exit_code = max(self.exit_code, exit_code(result.error))
             return
-        bulk.note_reading(result.conversation)
+        note_reading(result.conversation)
         if self.single and self.as_json:
             output.print_json(result.score)
         elif not self.as_json:

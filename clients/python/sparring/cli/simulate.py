@@ -18,7 +18,7 @@ from sparring.client import AsyncClient
 from sparring.client.connect import located
 from sparring.contract.errors import Invalid, SparringError
 from sparring.gate.agent_file import allowing
-from sparring.gate.functions import import_function
+from sparring.gate.importing import import_function
 from sparring.gate.simulation import Simulation, override
 from sparring.gate.suite_file import SuiteFile
 from sparring.reports import files, saved

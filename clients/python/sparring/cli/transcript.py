@@ -11,6 +11,7 @@ from sparring.cli import output
 from sparring.cli.exits import ExitCode
 from sparring.contract.to_json import enum_name, to_dict
 from sparring.readers import Conversation, Unreadable, read
+from sparring.reports.wording import call_text
 from sparring.v1.transcript_pb2 import Entry, Role
 
 Agent = Annotated[
@@ -38,10 +39,14 @@ def transcript(
             print(json.dumps({"transcript": [to_dict(entry) for entry in found.transcript]}))
         else:
             _print_table(found)
-        for note in found.notes:
-            output.note(f"{found.source}: {note}")
+        note_reading(found)
     if failed:
         raise typer.Exit(ExitCode.BAD_INPUT)
+
+
+def note_reading(conversation: Conversation) -> None:
+    for note in conversation.notes:
+        output.note(f"{conversation.source}: {note}")
 
 
 def _print_table(found: Conversation) -> None:
@@ -65,9 +70,6 @@ def _clock(entry: Entry) -> str:
 
 
 def _lines(entry: Entry) -> Iterator[str]:
-    for call in map(to_dict, entry.tool_calls):
-        arguments = json.dumps(call.get("arguments", {}), ensure_ascii=False, sort_keys=True)
-        result = json.dumps(call["result"], ensure_ascii=False) if "result" in call else "unknown"
-        yield f"[tool] {call['name']} {arguments} -> {result}"
+    yield from (f"[tool] {call_text(call)}" for call in entry.tool_calls)
     if entry.content:
         yield entry.content

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from sparring.contract.documents import Document, read_text
+from sparring.contract.documents import Document
 from sparring.contract.errors import Invalid
 from sparring.contract.from_json import MAX_JSON_DEPTH
+from sparring.contract.text_files import read_text
 from sparring.v1.agent_pb2 import AgentSpec
 from sparring.v1.simulation_service_pb2 import SimulateRequest
 
 _ENDPOINTS = ("openai", "webhook", "grpc", "socket")
+_MAX_INCLUDED_BYTES = 2 * 2**20
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9._-]+)(:[0-9]{1,5})?", re.I)
 
@@ -55,7 +57,7 @@ def include(fields: object, name: str, folder: Path, path: str) -> None:
     match isinstance(fields, dict) and fields.get(name):
         case {"file": str(file)} if isinstance(fields, dict):
             try:
-                fields[name] = read_text(folder / file)
+                fields[name] = read_text(folder / file, _MAX_INCLUDED_BYTES)
             except Invalid as error:
                 raise Invalid.field(f"{path}{name}", error.message) from None
 

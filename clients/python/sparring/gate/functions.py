@@ -2,16 +2,12 @@
 
 import asyncio
 import contextvars
-import importlib
-import importlib.util
 import inspect
-import sys
 import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from sparring.contract.agent_json import chat_messages, read_reply
@@ -61,7 +57,7 @@ class FunctionAgent:
         try:
             returned = await self._call(question)
         except (Exception, SystemExit) as error:
-            return _failure(question, f"The agent raised {_describe(error)}")
+            return _failure(question, f"The agent raised {describe(error)}")
         try:
             if (response := _response(returned)).ByteSize() > _MAX_REPLY_BYTES:
                 raise Invalid("it is larger than 1 MB")
@@ -76,34 +72,6 @@ class FunctionAgent:
             return await self._function(*positional, **named)
         returned = await _in_own_thread(lambda: self._function(*positional, **named))
         return await returned if inspect.isawaitable(returned) else returned
-
-
-def import_function(name: str, folder: Path, field: str) -> AgentFunction:
-    """Find `file.py:function` or `package.module:function`, from `folder`."""
-    place, _, attribute = name.rpartition(":")
-    if not place:
-        raise Invalid.field(field, f"must be like agent.py:reply, not {quoted(name)}")
-    try:
-        function: AgentFunction = getattr(_imported(place, folder), attribute)
-    except (Exception, SystemExit) as error:
-        raise Invalid.field(field, f"cannot be imported: {_describe(error)}") from None
-    if not callable(function):
-        raise Invalid.field(field, f"{quoted(name)} is not a function")
-    return function
-
-
-def _imported(place: str, folder: Path) -> ModuleType:
-    path = (folder / place).resolve()
-    is_file = place.endswith(".py")
-    roots = [path.parent] if is_file else [folder.resolve(), Path.cwd()]
-    sys.path[:0] = [str(root) for root in roots if str(root) not in sys.path]
-    if not is_file:
-        return importlib.import_module(place)
-    # Under its own name, it might be taken for another module that is already loaded.
-    spec: Any = importlib.util.spec_from_file_location(f"sparring_agent_{path.stem}", path)
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def _in_own_thread(call: Callable[[], object]) -> asyncio.Future[object]:
@@ -133,9 +101,11 @@ def _response(returned: object) -> RespondResponse:
     return read_reply(reply.get("reply"), reply.get("tool_calls"), reply.get("ended"))
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
+    """With the last line of the agent's own code that it passed through."""
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [each for each in frames if each.filename != __file__ and "<" not in each.filename]
+    outside = (each for each in frames if Path(each.filename).parent != Path(__file__).parent)
+    theirs = [each for each in outside if "<" not in each.filename]
     where = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{where}"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from sparring.contract.documents import Document
 from sparring.contract.errors import Invalid, NotFound, Violation, quoted
 from sparring.gate.agent_file import function_settings, include, resolve_agent
-from sparring.gate.functions import AgentFunction, import_function
+from sparring.gate.functions import AgentFunction
+from sparring.gate.importing import import_function
 from sparring.v1.simulation_service_pb2 import SimulateRequest
 
 

@@ -16,8 +16,8 @@ from sparring.contract.documents import load
 from sparring.contract.errors import Invalid, SparringError, quoted
 from sparring.contract.from_json import from_dict
 from sparring.contract.validation import validate
-from sparring.qa.bulk import FATAL, patiently
 from sparring.qa.journal import Journal, open_journal
+from sparring.qa.retries import FATAL, patiently
 from sparring.qa.sources import Found, Recording
 from sparring.readers import Conversation, Source, Unreadable
 from sparring.v1.call_service_pb2 import ScoreCallRequest

@@ -1,5 +1,6 @@
 """A manifest: a CSV file that says, for each transcript file, what the file itself does not."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -41,7 +42,7 @@ def load_manifest(path: Path) -> dict[Path, Listing]:
     rows = _table(path)
     header_line, header = next(rows)
     columns = [_COLUMNS.get(folded(heading), heading) for heading in header]
-    if twice := [column for column in columns if column and columns.count(column) > 1]:
+    if twice := [column for column, count in Counter(columns).items() if column and count > 1]:
         raise Invalid(f"{path}:{header_line}: two columns give {quoted(twice[0])}")
 
     listings: dict[Path, Listing] = {}

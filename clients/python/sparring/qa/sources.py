@@ -11,6 +11,7 @@ from sparring.client.recordings import is_recording
 from sparring.contract.errors import Invalid
 from sparring.qa.manifest import Listing
 from sparring.readers import Conversation, Source, Unreadable, files_in, read
+from sparring.readers.files import found_in
 
 Found = Conversation | Unreadable
 
@@ -47,6 +48,18 @@ def conversations(
             yield from _as_listed(_within(folder, found), listing)
         else:
             yield _refused(file, "is not in the manifest")
+
+
+def count_conversations(files: Sequence[Path]) -> int:
+    """A file that cannot be read counts as one, as it does among the results."""
+    total = 0
+    for file in files:
+        try:
+            for _ in found_in(file):
+                total += 1
+        except (Invalid, OSError):
+            total += 1
+    return total
 
 
 def _folder_apart(file: Path, first: Path) -> str:

@@ -6,9 +6,13 @@ from pathlib import Path
 from sparring.contract.errors import Invalid
 from sparring.readers.assembly import assemble
 from sparring.readers.conversation import Conversation, Source, Unreadable
-from sparring.readers.files import files_in, found_in
+from sparring.readers.files import found_in
+from sparring.readers.folders import files_in
 
 __all__ = ["Conversation", "Source", "Unreadable", "files_in", "read"]
+
+# A log of something else would otherwise give an error for each of its million lines.
+_PATIENCE = 1000
 
 
 def read(
@@ -19,10 +23,14 @@ def read(
     `agent` names the agent's speaker, or several with commas between. Where it names nobody, a
     conversation that states every role is read as it says, unless you `insist`.
     """
+    any_read = False
     try:
-        for source, draft in found_in(path):
+        for tried, (source, draft) in enumerate(found_in(path)):
+            if tried == _PATIENCE and not any_read:
+                raise Invalid(f"is given up, as none of its first {tried:,} records can be read")
             try:
                 yield assemble(draft(), source, agent, insist)
+                any_read = True
             except Invalid as error:
                 yield _unreadable(source, error.message)
     except Invalid as error:

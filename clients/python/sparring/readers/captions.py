@@ -20,6 +20,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?(?:\s|(?=>))([^<>]{0,200})>")
 _TAG = re.compile(
     r"</?(?:[biucv]|ruby|rt|lang|font)(?:[.\s][^<>]{0,200})?>|<[\d:.]{5,15}>|\{\\an\d\}", re.I
 )
+_FONT = re.compile(r"<(/?\s*)font\b", re.I)
 _NEW_SPEAKER = re.compile(r"(>>|-) ?(?!\d)")
 _SOUND = re.compile(r"\[[^\]]*\]|\([^)]*\)")
 
@@ -55,6 +56,9 @@ def read(text: str) -> Draft:
 def _captions(text: str) -> list[Caption]:
     lines = [line.strip() for line in lines_of(text.strip())]
     is_vtt = lines[0].startswith("WEBVTT")
+    if not is_vtt:
+        # The library would name each colour, in time that grows with the square of their number.
+        lines = [_FONT.sub(r"<\1b", line) for line in lines]
     try:
         parsed = WebVTT.from_buffer(lines, format="vtt" if is_vtt else "srt")
     except WebVTTError:

@@ -22,16 +22,16 @@ _HALF_A_DAY = 12 * 3600
 
 def unnamed_id(columns: list[str], rows: Iterable[tuple[int, Row]]) -> str | None:
     """An id that changes, but that two speakers share, cannot be a message's or a speaker's."""
-    suspects = [
+    suspects = {
         name
         for name in columns
         if name.endswith(ID_ENDINGS) and not name.startswith(_WITHIN_A_CONVERSATION)
-    ]
+    }
     shared: set[str] = set()
     changing: set[str] = set()
     for (_, above), (_, row) in pairwise(rows if suspects else ()):
         is_reply = messages.speaker_of(above) != messages.speaker_of(row)
-        for name in suspects:
+        for name in suspects.intersection(row | above):
             if name in row and row[name] != above.get(name):
                 changing.add(name)
             elif name in above and is_reply:

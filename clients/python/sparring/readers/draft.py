@@ -1,6 +1,7 @@
 """A conversation as its file has it, before anyone is cast as agent or customer."""
 
 import re
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -60,7 +61,8 @@ class Speaker:
 
     @classmethod
     def called(cls, label: object, name: object = None, part: Part | None = None) -> "Speaker":
-        label, name = as_text(label).strip(), as_text(name).strip()
+        # An accent may be saved with its letter or after it, and the speaker is the same.
+        label, name = (normalize("NFC", as_text(each).strip()) for each in (label, name))
         if not label:
             label, name = name, ""
         return cls(label, part or part_named(label), name)
@@ -120,7 +122,7 @@ class Draft:
     started_at: datetime | None = None
     labels: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    _waiting: dict[str, list[Call]] = field(default_factory=dict)
+    _waiting: dict[str, deque[Call]] = field(default_factory=dict)
 
     def say(
         self, speaker: Speaker, text: object, start: float | None = None, end: float | None = None
@@ -130,13 +132,13 @@ class Draft:
     def call(self, call_id: object, name: object, arguments: object) -> None:
         call = Call(name, arguments)
         self.lines.append(call)
-        self._waiting.setdefault(as_text(call_id or name), []).append(call)
+        self._waiting.setdefault(as_text(call_id or name), deque()).append(call)
 
     def answer(self, call_id: object, result: object) -> None:
         """Give a result to its call. Where an id is used again, the oldest call takes it."""
         if not (waiting := self._waiting.get(as_text(call_id))):
             raise Invalid(f"has a tool result for {quoted(call_id)}, but no such call before it")
-        waiting.pop(0).result = result
+        waiting.popleft().result = result
 
 
 # A draft is made on demand, so that its failure is its own and the file reads on.

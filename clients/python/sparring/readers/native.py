@@ -82,7 +82,7 @@ def _reply(data: dict[str, Any]) -> list[object]:
 
 def _from_messages(said: list[object], events: list[dict[str, Any]]) -> Draft:
     if len(said) > MAX_MESSAGES:
-        raise Invalid(f"has {len(said):,} messages, and the limit is {MAX_MESSAGES:,}")
+        raise Invalid(f"has more than {MAX_MESSAGES:,} messages")
     times = (time_of(fields(each)) if isinstance(each, dict) else None for each in said)
     if not events and is_newest_first([as_moment(time) if time else None for time in times]):
         said = said[::-1]

@@ -1,6 +1,7 @@
 """One message a row, as CSV and some JSON have it: rows grouped and put in order."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from sparring.readers import native
 from sparring.readers.draft import Draft
@@ -33,12 +34,19 @@ def grouped(
 ) -> Iterator[tuple[int, list[Row]]]:
     """Each conversation's first line and rows, as soon as its last row has gone by.
 
-    The rows are gone through twice, so that only unfinished conversations are held.
+    The rows are gone through twice, so that only unfinished conversations are held. One that is
+    too long is cut just past the limit, for its reader to refuse.
     """
-    last_lines = {name: line for name, line, _ in _keyed(rows(), key)}
+
+    def keyed() -> Iterator[tuple[str, int, Row]]:
+        return _keyed(rows() if key else islice(rows(), native.MAX_MESSAGES + 1), key)
+
+    last_lines = {name: line for name, line, _ in keyed()}
     unfinished: dict[str, tuple[int, list[Row]]] = {}
-    for name, line, row in _keyed(rows(), key):
-        unfinished.setdefault(name, (line, []))[1].append(row)
+    for name, line, row in keyed():
+        _, group = unfinished.setdefault(name, (line, []))
+        if len(group) <= native.MAX_MESSAGES:
+            group.append(row)
         if last_lines.get(name) == line:
             yield unfinished.pop(name)
 

@@ -1,11 +1,15 @@
 """Finds the conversations in parsed JSON or YAML, and the reader for each."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from typing import Any, Protocol
 
 from sparring.contract.errors import Invalid, quoted
 from sparring.readers import messages, native, rows
-from sparring.readers.draft import Draft
+from sparring.readers.conversation import Source
+from sparring.readers.draft import Draft, Found
 from sparring.readers.order import time_of
 from sparring.readers.values import expecting, fields, first_item
 from sparring.readers.vendors import (
@@ -56,7 +60,14 @@ _ENVELOPES = (
 )
 
 
-def records_in(data: object) -> Iterator[object]:
+def found_in(data: object, source: Source) -> Iterator[Found]:
+    records = _records_in(data)
+    top = list(islice(records, 2))
+    for number, record in enumerate(chain(top, records), 1):
+        yield replace(source, item=number if len(top) > 1 else None), partial(_draft_of, record)
+
+
+def _records_in(data: object) -> Iterator[object]:
     """Each conversation's own data, out of any envelope or list around it."""
     if isinstance(data, list):
         items = (fields(item) for item in data if isinstance(item, dict))
@@ -64,14 +75,14 @@ def records_in(data: object) -> Iterator[object]:
             yield from _conversations_among(data)
         else:
             for item in data:
-                yield from records_in(item)
+                yield from _records_in(item)
     elif isinstance(data, dict) and not _reader_for(known := fields(data)):
         name = next((name for name in _ENVELOPES if _is_payload(known.get(name))), None)
         payload = known[name] if name else None
         if name in ("transcript", "conversation") and isinstance(payload, dict):
             # One of our rows around a vendor's export.
             payload = payload | {key: known[key] for key in _OURS if key in known}
-        yield from records_in(payload) if payload and not _list_fault(known) else [data]
+        yield from _records_in(payload) if payload and not _list_fault(known) else [data]
     else:
         yield data
 
@@ -106,7 +117,7 @@ def is_lone_message(item: dict[str, Any]) -> bool:
     return messages.is_message(item) and not _reader_for(item)
 
 
-def draft_of(record: object) -> Draft:
+def _draft_of(record: object) -> Draft:
     data = fields(record)
     if not (reader := _reader_for(data)):
         raise Invalid(

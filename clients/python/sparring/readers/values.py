@@ -16,6 +16,8 @@ from sparring.contract.from_json import Spelled
 
 # As seconds this is the year 5138, and as milliseconds 1973.
 _LATEST_EPOCH_SECONDS = 1e11
+# Each takes at least 56 bytes of memory, for as few as three in the file.
+_MAX_CONTAINERS = 2_000_000
 
 
 @contextmanager
@@ -108,6 +110,8 @@ def as_moment(value: object) -> datetime | None:
 
 
 def parse_json(text: str) -> Any:
+    if text.count("{") + text.count("[") > _MAX_CONTAINERS:
+        raise Invalid(f"has more than {_MAX_CONTAINERS:,} objects and lists")
     try:
         return jiter.from_json(text.encode(), catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from sparring.contract.documents import read_text
 from sparring.contract.errors import Invalid
 from sparring.contract.from_json import from_dict
+from sparring.contract.text_files import read_text
 from sparring.reports.summary import trials_of
 from sparring.v1.score_pb2 import Score
 from sparring.v1.simulation_report_pb2 import SimulationReport

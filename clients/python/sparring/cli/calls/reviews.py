@@ -13,9 +13,9 @@ from sparring.cli.calls.selection import CallId, call_service
 from sparring.contract.errors import Invalid, NotFound, quoted
 from sparring.contract.from_json import from_dict
 from sparring.contract.to_json import enum_name
-from sparring.qa.bulk import waiting
 from sparring.qa.calibration import OBJECTIVE
 from sparring.qa.corrections import calibration_row
+from sparring.qa.retries import waiting
 from sparring.v1.call_service_pb2 import GetCallRequest, ListCallsRequest, ReviewCallRequest
 from sparring.v1.score_pb2 import Level
 

@@ -11,9 +11,9 @@ from sparring.cli.output import AsJson, Local, err, note, out, print_json, print
 from sparring.cli.runs import view
 from sparring.cli.runs.view import RunId, service
 from sparring.client.connect import remote
-from sparring.contract.documents import read_text
 from sparring.contract.errors import Conflict, Invalid
 from sparring.contract.from_json import from_dict
+from sparring.contract.text_files import read_text
 from sparring.contract.to_json import enum_name, to_json
 from sparring.v1 import run_service_pb2 as rpc
 from sparring.v1.run_pb2 import TARGET_KIND_HUMAN_REP, Run, RunMode, RunStatus

@@ -1,5 +1,6 @@
 """Amazon Connect: Contact Lens (voice, chat, real time), chat transcripts, Call Analytics."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from sparring.contract.errors import Invalid
@@ -28,25 +29,19 @@ def matches(data: dict[str, Any]) -> bool:
 
 
 def read(data: dict[str, Any]) -> Draft:
-    if data.get("nexttoken"):
-        raise Invalid("is one page of a longer transcript; join the pages and drop NextToken")
-    if "transcript" in data:
-        items = objects(data["transcript"])
-    else:
-        # The other real-time segments are categories, summaries and unfinished utterances.
-        segments = objects(data["segments"])
-        items = [fields(each["transcript"]) for each in segments if "transcript" in each]
+    _check_whole(data)
+    items = objects(data["transcript"]) if "transcript" in data else list(_spoken(data["segments"]))
     for item in items:
         item |= fields(item.get("time", {}))
-    if all("absolutetime" in item for item in items):
-        items.sort(key=lambda item: item["absolutetime"])
+    if all(map(_moment, items)):
+        items.sort(key=_moment)
     elif all(_start(item) is not None for item in items):
         items.sort(key=lambda item: _start(item) or 0)
 
     people = {each.get("participantid"): each for each in objects(data.get("participants", []))}
     contact = fields(data.get("customermetadata", {})) | data
     draft = Draft(id=as_text(contact.get("contactid")))
-    draft.started_at = as_moment(items[0].get("absolutetime"))
+    draft.started_at = _moment(items[0])
     for item in items:
         who = people.get(item.get("participantid"), {}) | item
         label = who.get("participantrole", who.get("participantid"))
@@ -59,6 +54,30 @@ def read(data: dict[str, Any]) -> Draft:
             as_seconds(item.get("endoffsetmillis"), 1000),
         )
     return draft
+
+
+def _check_whole(data: dict[str, Any]) -> None:
+    if data.get("nexttoken"):
+        raise Invalid("is one page of a longer transcript; join the pages and drop NextToken")
+    if "segments" in data and not data.keys().isdisjoint(("eventtype", "streamingeventtype")):
+        raise Invalid(
+            "is one event of a live stream; put a contact's segments in one Segments list"
+        )
+    if "segments" in data and data.get("status") in ("IN_PROGRESS", "FAILED"):
+        raise Invalid(f"may lack the end of the conversation, as its Status is {data['status']}")
+
+
+def _spoken(segments: object) -> Iterator[dict[str, Any]]:
+    """The other real-time segments are categories, events, summaries and unfinished utterances."""
+    for segment in objects(segments):
+        if "transcript" in segment:
+            yield fields(segment["transcript"])
+        elif "attachments" in segment:
+            yield fields(segment["attachments"]) | {"type": "ATTACHMENT"}
+
+
+def _moment(item: dict[str, Any]) -> Any:
+    return as_moment(item.get("absolutetime"))
 
 
 def _start(item: dict[str, Any]) -> float | None:

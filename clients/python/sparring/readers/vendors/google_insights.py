@@ -27,6 +27,8 @@ def read(data: dict[str, Any]) -> Draft:
     if "messages" in data:
         items.reverse()  # Dialogflow lists the newest first, also among equal times.
         items.sort(key=_moment)
+        # A message's name is its conversation's, and then its own.
+        data = {"name": as_text(items[0].get("name")).partition("/messages/")[0]} | data
 
     about = fields(data.get("conversationinfo", {})) | data
     draft = Draft(

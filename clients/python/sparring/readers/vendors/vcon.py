@@ -21,6 +21,9 @@ def matches(data: dict[str, Any]) -> bool:
 
 def read(data: dict[str, Any]) -> Draft:
     parties = [_party(party, index) for index, party in enumerate(objects(data["parties"]))]
+    # A recogniser's speaker 0 is whoever spoke first, not party 0, so only names are matched.
+    named = {party.name or party.label: party for party in parties}
+    named = {name: party for name, party in named.items() if not name.isdigit()}
     dialogs = objects(data.get("dialog", []))
     transcripts: dict[object, dict[str, Any]] = {}
     for analysis in objects(data.get("analysis", [])):
@@ -38,7 +41,7 @@ def read(data: dict[str, Any]) -> Draft:
         if kind == "text":
             draft.say(parties[_originator(dialog)], _message(dialog))
         elif index in transcripts:
-            draft.lines += _transcribed(transcripts[index], parties)
+            draft.lines += _transcribed(transcripts[index], named)
         elif kind not in ("transfer", "incomplete", "recordingset"):
             raise Invalid(f"dialog {index} is a recording with no transcript in `analysis`")
     return draft
@@ -81,7 +84,7 @@ def _message(dialog: dict[str, Any]) -> str:
     return text_of_html(body) if kind.startswith("text/html") else body
 
 
-def _transcribed(analysis: dict[str, Any], parties: list[Speaker]) -> list[Line | Call]:
+def _transcribed(analysis: dict[str, Any], named: dict[str, Speaker]) -> list[Line | Call]:
     body = _body(analysis)
     if isinstance(body, str) and analysis.get("encoding") in ("json", "base64url"):
         body = parse_json(body) if body.lstrip().startswith(("{", "[")) else body
@@ -91,9 +94,6 @@ def _transcribed(analysis: dict[str, Any], parties: list[Speaker]) -> list[Line 
         record = fields({"transcript": body} if isinstance(body, list) else body)
         reader = next((each for each in _TRANSCRIBERS if each.matches(record)), native)
         lines = reader.read(record).lines
-    # A recogniser's speaker 0 is whoever spoke first, not party 0, so only names are matched.
-    named = {party.name or party.label: party for party in parties}
-    named = {name: party for name, party in named.items() if not name.isdigit()}
     return [
         replace(line, speaker=named.get(line.speaker.label, line.speaker))
         if isinstance(line, Line)
