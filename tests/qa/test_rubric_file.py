@@ -51,3 +51,8 @@ def test_a_heading_changes_nothing(rubric):
 def test_what_pasting_leaves_behind_is_named(rubric, text, why):
     with pytest.raises(Invalid, match=why):
         rubric(text)
+
+
+def test_a_rubric_of_countless_criteria_is_refused_for_their_number(rubric):
+    with pytest.raises(Invalid, match="no more than 12"):
+        rubric("".join(f"- Says {number}.\n" for number in range(20_000)))

@@ -27,7 +27,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sparring/v1/agent.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x01\n\x05\x41gent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12$\n\x04kind\x18\x03 \x01(\x0e\x32\x16.sparring.v1.AgentKind\x12\x17\n\x0flive_version_id\x18\x04 \x01(\t\x12 \n\x18\x65\x61rlier_live_version_ids\x18\x05 \x03(\t\x12+\n\x08versions\x18\x06 \x03(\x0b\x32\x19.sparring.v1.AgentVersion\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x7f\n\x0c\x41gentVersion\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12$\n\x04spec\x18\x03 \x01(\x0b\x32\x16.sparring.v1.AgentSpec\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xfe\x03\n\tAgentSpec\x12\x19\n\x06prompt\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x18\x80\xb5\x18\x12\x17\n\x05model\x18\x02 \x01(\tB\x08\xbaH\x05r\x03\x18\xc8\x01\x12v\n\x05tools\x18\x03 \x03(\x0b\x32\x11.sparring.v1.ToolBT\xbaHQ\x92\x01\x03\x10\x80\x01\xba\x01H\n\x0cunique_names\x12\x14names must be unique\x1a\"this.map(item, item.name).unique()\x12+\n\x06openai\x18\x04 \x01(\x0b\x32\x1b.sparring.v1.OpenAiEndpoint\x12-\n\x07webhook\x18\x05 \x01(\x0b\x32\x1c.sparring.v1.WebhookEndpoint\x12\'\n\x04grpc\x18\x06 \x01(\x0b\x32\x19.sparring.v1.GrpcEndpoint\x12(\n\x06socket\x18\x07 \x01(\x0b\x32\x18.sparring.v1.AudioSocket\x12\x11\n\tsandboxed\x18\x08 \x01(\x08\x12\x1a\n\x12reports_tool_calls\x18\t \x01(\x08\x12\x35\n\x0ftimeout_seconds\x18\n \x01(\x01\x42\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\xc0\x82@!\x00\x00\x00\x00\x00\x00\x00\x00H\x00\x88\x01\x01:\x1c\xbaH\x19\"\x17\n\x06openai\n\x07webhook\n\x04grpcB\x12\n\x10_timeout_seconds\"\x7f\n\x04Tool\x12*\n\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x32\x15^[A-Za-z0-9_-]{1,64}$\x12\x1e\n\x0b\x64\x65scription\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12+\n\nparameters\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\"\xd2\x01\n\x0eOpenAiEndpoint\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12\x17\n\x05model\x18\x02 \x01(\tB\x08\xbaH\x05r\x03\x18\xc8\x01\x12\x19\n\x07\x61pi_key\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xc0>\x12\x43\n\x07headers\x18\x04 \x03(\x0b\x32(.sparring.v1.OpenAiEndpoint.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x94\x02\n\x0fWebhookEndpoint\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12\x44\n\x07headers\x18\x02 \x03(\x0b\x32).sparring.v1.WebhookEndpoint.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x12\x31\n\x10request_template\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x1c\n\nreply_path\x18\x04 \x01(\tB\x08\xbaH\x05r\x03\x18\xf4\x03\x12!\n\x0ftool_calls_path\x18\x05 \x01(\tB\x08\xbaH\x05r\x03\x18\xf4\x03\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb3\x01\n\x0cGrpcEndpoint\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12\x41\n\x07headers\x18\x02 \x03(\x0b\x32&.sparring.v1.GrpcEndpoint.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x12\x17\n\x0ftakes_overrides\x18\x03 \x01(\x08\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8e\x03\n\x0b\x41udioSocket\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12@\n\x07headers\x18\x02 \x03(\x0b\x32%.sparring.v1.AudioSocket.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x12\x34\n\x07\x64ialect\x18\x03 \x01(\x0e\x32\x19.sparring.v1.AudioDialectB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12&\n\x0bsample_rate\x18\x04 \x01(\x05\x42\x0c\xbaH\t\x1a\x07\x18\x80\xf7\x02(\xc0>H\x00\x88\x01\x01\x12S\n\nparameters\x18\x05 \x03(\x0b\x32(.sparring.v1.AudioSocket.ParametersEntryB\x15\xbaH\x12\x9a\x01\x0f\x10\x14\"\x04r\x02\x18\x64*\x05r\x03\x18\xf4\x03\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_sample_rate*q\n\tAgentKind\x12\x1a\n\x16\x41GENT_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x41GENT_KIND_FLOW\x10\x01\x12\x1a\n\x16\x41GENT_KIND_VOICE_AGENT\x10\x02\x12\x17\n\x13\x41GENT_KIND_WORKFLOW\x10\x03*^\n\x0c\x41udioDialect\x12\x1d\n\x19\x41UDIO_DIALECT_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41UDIO_DIALECT_PCM\x10\x01\x12\x18\n\x14\x41UDIO_DIALECT_TWILIO\x10\x02\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sparring/v1/agent.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x01\n\x05\x41gent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12$\n\x04kind\x18\x03 \x01(\x0e\x32\x16.sparring.v1.AgentKind\x12\x17\n\x0flive_version_id\x18\x04 \x01(\t\x12 \n\x18\x65\x61rlier_live_version_ids\x18\x05 \x03(\t\x12+\n\x08versions\x18\x06 \x03(\x0b\x32\x19.sparring.v1.AgentVersion\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x7f\n\x0c\x41gentVersion\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12$\n\x04spec\x18\x03 \x01(\x0b\x32\x16.sparring.v1.AgentSpec\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x93\x04\n\tAgentSpec\x12\x19\n\x06prompt\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x18\x80\xb5\x18\x12\x17\n\x05model\x18\x02 \x01(\tB\x08\xbaH\x05r\x03\x18\xc8\x01\x12\x8a\x01\n\x05tools\x18\x03 \x03(\x0b\x32\x11.sparring.v1.ToolBh\xbaHe\x92\x01\x03\x10\x80\x01\xba\x01\\\n\x0cunique_names\x12\x14names must be unique\x1a\x36size(this) > 128 || this.map(item, item.name).unique()\x12+\n\x06openai\x18\x04 \x01(\x0b\x32\x1b.sparring.v1.OpenAiEndpoint\x12-\n\x07webhook\x18\x05 \x01(\x0b\x32\x1c.sparring.v1.WebhookEndpoint\x12\'\n\x04grpc\x18\x06 \x01(\x0b\x32\x19.sparring.v1.GrpcEndpoint\x12(\n\x06socket\x18\x07 \x01(\x0b\x32\x18.sparring.v1.AudioSocket\x12\x11\n\tsandboxed\x18\x08 \x01(\x08\x12\x1a\n\x12reports_tool_calls\x18\t \x01(\x08\x12\x35\n\x0ftimeout_seconds\x18\n \x01(\x01\x42\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\xc0\x82@!\x00\x00\x00\x00\x00\x00\x00\x00H\x00\x88\x01\x01:\x1c\xbaH\x19\"\x17\n\x06openai\n\x07webhook\n\x04grpcB\x12\n\x10_timeout_seconds\"\x7f\n\x04Tool\x12*\n\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x32\x15^[A-Za-z0-9_-]{1,64}$\x12\x1e\n\x0b\x64\x65scription\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12+\n\nparameters\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\"\xd2\x01\n\x0eOpenAiEndpoint\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12\x17\n\x05model\x18\x02 \x01(\tB\x08\xbaH\x05r\x03\x18\xc8\x01\x12\x19\n\x07\x61pi_key\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xc0>\x12\x43\n\x07headers\x18\x04 \x03(\x0b\x32(.sparring.v1.OpenAiEndpoint.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x94\x02\n\x0fWebhookEndpoint\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12\x44\n\x07headers\x18\x02 \x03(\x0b\x32).sparring.v1.WebhookEndpoint.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x12\x31\n\x10request_template\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x1c\n\nreply_path\x18\x04 \x01(\tB\x08\xbaH\x05r\x03\x18\xf4\x03\x12!\n\x0ftool_calls_path\x18\x05 \x01(\tB\x08\xbaH\x05r\x03\x18\xf4\x03\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb3\x01\n\x0cGrpcEndpoint\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12\x41\n\x07headers\x18\x02 \x03(\x0b\x32&.sparring.v1.GrpcEndpoint.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x12\x17\n\x0ftakes_overrides\x18\x03 \x01(\x08\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8e\x03\n\x0b\x41udioSocket\x12\x17\n\x03url\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xd0\x0f\x12@\n\x07headers\x18\x02 \x03(\x0b\x32%.sparring.v1.AudioSocket.HeadersEntryB\x08\xbaH\x05\x9a\x01\x02\x10\x14\x12\x34\n\x07\x64ialect\x18\x03 \x01(\x0e\x32\x19.sparring.v1.AudioDialectB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12&\n\x0bsample_rate\x18\x04 \x01(\x05\x42\x0c\xbaH\t\x1a\x07\x18\x80\xf7\x02(\xc0>H\x00\x88\x01\x01\x12S\n\nparameters\x18\x05 \x03(\x0b\x32(.sparring.v1.AudioSocket.ParametersEntryB\x15\xbaH\x12\x9a\x01\x0f\x10\x14\"\x04r\x02\x18\x64*\x05r\x03\x18\xf4\x03\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_sample_rate*q\n\tAgentKind\x12\x1a\n\x16\x41GENT_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x41GENT_KIND_FLOW\x10\x01\x12\x1a\n\x16\x41GENT_KIND_VOICE_AGENT\x10\x02\x12\x17\n\x13\x41GENT_KIND_WORKFLOW\x10\x03*^\n\x0c\x41udioDialect\x12\x1d\n\x19\x41UDIO_DIALECT_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41UDIO_DIALECT_PCM\x10\x01\x12\x18\n\x14\x41UDIO_DIALECT_TWILIO\x10\x02\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,7 +40,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AGENTSPEC'].fields_by_name['model']._loaded_options = None
   _globals['_AGENTSPEC'].fields_by_name['model']._serialized_options = b'\272H\005r\003\030\310\001'
   _globals['_AGENTSPEC'].fields_by_name['tools']._loaded_options = None
-  _globals['_AGENTSPEC'].fields_by_name['tools']._serialized_options = b'\272HQ\222\001\003\020\200\001\272\001H\n\014unique_names\022\024names must be unique\032\"this.map(item, item.name).unique()'
+  _globals['_AGENTSPEC'].fields_by_name['tools']._serialized_options = b'\272He\222\001\003\020\200\001\272\001\\\n\014unique_names\022\024names must be unique\0326size(this) > 128 || this.map(item, item.name).unique()'
   _globals['_AGENTSPEC'].fields_by_name['timeout_seconds']._loaded_options = None
   _globals['_AGENTSPEC'].fields_by_name['timeout_seconds']._serialized_options = b'\272H\024\022\022\031\000\000\000\000\000\300\202@!\000\000\000\000\000\000\000\000'
   _globals['_AGENTSPEC']._loaded_options = None
@@ -89,34 +89,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AUDIOSOCKET'].fields_by_name['sample_rate']._serialized_options = b'\272H\t\032\007\030\200\367\002(\300>'
   _globals['_AUDIOSOCKET'].fields_by_name['parameters']._loaded_options = None
   _globals['_AUDIOSOCKET'].fields_by_name['parameters']._serialized_options = b'\272H\022\232\001\017\020\024\"\004r\002\030d*\005r\003\030\364\003'
-  _globals['_AGENTKIND']._serialized_start=2205
-  _globals['_AGENTKIND']._serialized_end=2318
-  _globals['_AUDIODIALECT']._serialized_start=2320
-  _globals['_AUDIODIALECT']._serialized_end=2414
+  _globals['_AGENTKIND']._serialized_start=2226
+  _globals['_AGENTKIND']._serialized_end=2339
+  _globals['_AUDIODIALECT']._serialized_start=2341
+  _globals['_AUDIODIALECT']._serialized_end=2435
   _globals['_AGENT']._serialized_start=133
   _globals['_AGENT']._serialized_end=357
   _globals['_AGENTVERSION']._serialized_start=359
   _globals['_AGENTVERSION']._serialized_end=486
   _globals['_AGENTSPEC']._serialized_start=489
-  _globals['_AGENTSPEC']._serialized_end=999
-  _globals['_TOOL']._serialized_start=1001
-  _globals['_TOOL']._serialized_end=1128
-  _globals['_OPENAIENDPOINT']._serialized_start=1131
-  _globals['_OPENAIENDPOINT']._serialized_end=1341
-  _globals['_OPENAIENDPOINT_HEADERSENTRY']._serialized_start=1295
-  _globals['_OPENAIENDPOINT_HEADERSENTRY']._serialized_end=1341
-  _globals['_WEBHOOKENDPOINT']._serialized_start=1344
-  _globals['_WEBHOOKENDPOINT']._serialized_end=1620
-  _globals['_WEBHOOKENDPOINT_HEADERSENTRY']._serialized_start=1295
-  _globals['_WEBHOOKENDPOINT_HEADERSENTRY']._serialized_end=1341
-  _globals['_GRPCENDPOINT']._serialized_start=1623
-  _globals['_GRPCENDPOINT']._serialized_end=1802
-  _globals['_GRPCENDPOINT_HEADERSENTRY']._serialized_start=1295
-  _globals['_GRPCENDPOINT_HEADERSENTRY']._serialized_end=1341
-  _globals['_AUDIOSOCKET']._serialized_start=1805
-  _globals['_AUDIOSOCKET']._serialized_end=2203
-  _globals['_AUDIOSOCKET_HEADERSENTRY']._serialized_start=1295
-  _globals['_AUDIOSOCKET_HEADERSENTRY']._serialized_end=1341
-  _globals['_AUDIOSOCKET_PARAMETERSENTRY']._serialized_start=2138
-  _globals['_AUDIOSOCKET_PARAMETERSENTRY']._serialized_end=2187
+  _globals['_AGENTSPEC']._serialized_end=1020
+  _globals['_TOOL']._serialized_start=1022
+  _globals['_TOOL']._serialized_end=1149
+  _globals['_OPENAIENDPOINT']._serialized_start=1152
+  _globals['_OPENAIENDPOINT']._serialized_end=1362
+  _globals['_OPENAIENDPOINT_HEADERSENTRY']._serialized_start=1316
+  _globals['_OPENAIENDPOINT_HEADERSENTRY']._serialized_end=1362
+  _globals['_WEBHOOKENDPOINT']._serialized_start=1365
+  _globals['_WEBHOOKENDPOINT']._serialized_end=1641
+  _globals['_WEBHOOKENDPOINT_HEADERSENTRY']._serialized_start=1316
+  _globals['_WEBHOOKENDPOINT_HEADERSENTRY']._serialized_end=1362
+  _globals['_GRPCENDPOINT']._serialized_start=1644
+  _globals['_GRPCENDPOINT']._serialized_end=1823
+  _globals['_GRPCENDPOINT_HEADERSENTRY']._serialized_start=1316
+  _globals['_GRPCENDPOINT_HEADERSENTRY']._serialized_end=1362
+  _globals['_AUDIOSOCKET']._serialized_start=1826
+  _globals['_AUDIOSOCKET']._serialized_end=2224
+  _globals['_AUDIOSOCKET_HEADERSENTRY']._serialized_start=1316
+  _globals['_AUDIOSOCKET_HEADERSENTRY']._serialized_end=1362
+  _globals['_AUDIOSOCKET_PARAMETERSENTRY']._serialized_start=2159
+  _globals['_AUDIOSOCKET_PARAMETERSENTRY']._serialized_end=2208
 # @@protoc_insertion_point(module_scope)

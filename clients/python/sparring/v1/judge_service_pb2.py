@@ -30,7 +30,7 @@ from sparring.v1 import score_pb2 as sparring_dot_v1_dot_score__pb2
 from sparring.v1 import transcript_pb2 as sparring_dot_v1_dot_transcript__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fsparring/v1/judge_service.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x18sparring/v1/access.proto\x1a\x18sparring/v1/rubric.proto\x1a\x17sparring/v1/score.proto\x1a\x1csparring/v1/transcript.proto\"\x99\x05\n\x0cScoreRequest\x12\x31\n\ntranscript\x18\x01 \x03(\x0b\x32\x12.sparring.v1.EntryB\t\xbaH\x06\x92\x01\x03\x10\x88\'\x12u\n\x06rubric\x18\x02 \x03(\x0b\x32\x16.sparring.v1.CriterionBM\xbaHJ\x92\x01\x02\x10\x0c\xba\x01\x42\n\nunique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x12\x1b\n\tobjective\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xa0\x1f\x12\x19\n\x06policy\x18\x04 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06\x12/\n\tthreshold\x18\x05 \x01(\x01\x42\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00Y@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00\x88\x01\x01\x12\x1d\n\x0bjudge_model\x18\x06 \x01(\tB\x08\xbaH\x05r\x03\x18\xc8\x01\x12\x1a\n\x12tool_calls_visible\x18\x07 \x01(\x08\x12#\n\nobjections\x18\x08 \x03(\tB\x0f\xbaH\x0c\x92\x01\t\x10\x14\"\x05r\x03\x18\xd0\x0f\x12!\n\x0ehidden_context\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12{\n\x0chidden_facts\x18\n \x03(\x0b\x32\x16.sparring.v1.KnownFactBM\xbaHJ\x92\x01\x02\x10\x14\xba\x01\x42\n\nunique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique():h\xbaHe\x1a\x63\n\x0escore.gradable\x12\x1eneeds a rubric or an objective\x1a\x31size(this.rubric) > 0 || size(this.objective) > 0B\x0c\n\n_threshold\"X\n\tKnownFact\x12\x15\n\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18\x64\x12\x19\n\x05topic\x18\x02 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xf4\x03\x12\x19\n\x07wording\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xd0\x0f\"\x18\n\x16ListJudgeModelsRequest\"B\n\x17ListJudgeModelsResponse\x12\'\n\x06models\x18\x01 \x03(\x0b\x32\x17.sparring.v1.JudgeModel\"M\n\nJudgeModel\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06priced\x18\x02 \x01(\x08\x12\x10\n\x08\x65mbedded\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t2\xa1\x02\n\x0cJudgeService\x12u\n\x05Score\x12\x19.sparring.v1.ScoreRequest\x1a\x12.sparring.v1.Score\"=\xea\xe0\x18\x1b\n\x17sales:simulations:judge\x10\x06\x82\xd3\xe4\x93\x02\x18\"\x13/api/v1/judge/score:\x01*\x12\x99\x01\n\x0fListJudgeModels\x12#.sparring.v1.ListJudgeModelsRequest\x1a$.sparring.v1.ListJudgeModelsResponse\";\xea\xe0\x18\x1b\n\x17sales:simulations:judge\x10\x06\x82\xd3\xe4\x93\x02\x16\x12\x14/api/v1/judge/modelsB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fsparring/v1/judge_service.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x18sparring/v1/access.proto\x1a\x18sparring/v1/rubric.proto\x1a\x17sparring/v1/score.proto\x1a\x1csparring/v1/transcript.proto\"\xc1\x05\n\x0cScoreRequest\x12\x31\n\ntranscript\x18\x01 \x03(\x0b\x32\x12.sparring.v1.EntryB\t\xbaH\x06\x92\x01\x03\x10\x88\'\x12\x88\x01\n\x06rubric\x18\x02 \x03(\x0b\x32\x16.sparring.v1.CriterionB`\xbaH]\x92\x01\x02\x10\x0c\xba\x01U\n\nunique_ids\x12\x12ids must be unique\x1a\x33size(this) > 12 || this.map(item, item.id).unique()\x12\x1b\n\tobjective\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xa0\x1f\x12\x19\n\x06policy\x18\x04 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06\x12/\n\tthreshold\x18\x05 \x01(\x01\x42\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00Y@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00\x88\x01\x01\x12\x1d\n\x0bjudge_model\x18\x06 \x01(\tB\x08\xbaH\x05r\x03\x18\xc8\x01\x12\x1a\n\x12tool_calls_visible\x18\x07 \x01(\x08\x12#\n\nobjections\x18\x08 \x03(\tB\x0f\xbaH\x0c\x92\x01\t\x10\x14\"\x05r\x03\x18\xd0\x0f\x12!\n\x0ehidden_context\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12\x8e\x01\n\x0chidden_facts\x18\n \x03(\x0b\x32\x16.sparring.v1.KnownFactB`\xbaH]\x92\x01\x02\x10\x14\xba\x01U\n\nunique_ids\x12\x12ids must be unique\x1a\x33size(this) > 20 || this.map(item, item.id).unique():h\xbaHe\x1a\x63\n\x0escore.gradable\x12\x1eneeds a rubric or an objective\x1a\x31size(this.rubric) > 0 || size(this.objective) > 0B\x0c\n\n_threshold\"X\n\tKnownFact\x12\x15\n\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18\x64\x12\x19\n\x05topic\x18\x02 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xf4\x03\x12\x19\n\x07wording\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xd0\x0f\"\x18\n\x16ListJudgeModelsRequest\"B\n\x17ListJudgeModelsResponse\x12\'\n\x06models\x18\x01 \x03(\x0b\x32\x17.sparring.v1.JudgeModel\"M\n\nJudgeModel\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06priced\x18\x02 \x01(\x08\x12\x10\n\x08\x65mbedded\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t2\xa1\x02\n\x0cJudgeService\x12u\n\x05Score\x12\x19.sparring.v1.ScoreRequest\x1a\x12.sparring.v1.Score\"=\xea\xe0\x18\x1b\n\x17sales:simulations:judge\x10\x06\x82\xd3\xe4\x93\x02\x18\"\x13/api/v1/judge/score:\x01*\x12\x99\x01\n\x0fListJudgeModels\x12#.sparring.v1.ListJudgeModelsRequest\x1a$.sparring.v1.ListJudgeModelsResponse\";\xea\xe0\x18\x1b\n\x17sales:simulations:judge\x10\x06\x82\xd3\xe4\x93\x02\x16\x12\x14/api/v1/judge/modelsB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,7 +41,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCOREREQUEST'].fields_by_name['transcript']._loaded_options = None
   _globals['_SCOREREQUEST'].fields_by_name['transcript']._serialized_options = b'\272H\006\222\001\003\020\210\''
   _globals['_SCOREREQUEST'].fields_by_name['rubric']._loaded_options = None
-  _globals['_SCOREREQUEST'].fields_by_name['rubric']._serialized_options = b'\272HJ\222\001\002\020\014\272\001B\n\nunique_ids\022\022ids must be unique\032 this.map(item, item.id).unique()'
+  _globals['_SCOREREQUEST'].fields_by_name['rubric']._serialized_options = b'\272H]\222\001\002\020\014\272\001U\n\nunique_ids\022\022ids must be unique\0323size(this) > 12 || this.map(item, item.id).unique()'
   _globals['_SCOREREQUEST'].fields_by_name['objective']._loaded_options = None
   _globals['_SCOREREQUEST'].fields_by_name['objective']._serialized_options = b'\272H\005r\003\030\240\037'
   _globals['_SCOREREQUEST'].fields_by_name['policy']._loaded_options = None
@@ -55,7 +55,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCOREREQUEST'].fields_by_name['hidden_context']._loaded_options = None
   _globals['_SCOREREQUEST'].fields_by_name['hidden_context']._serialized_options = b'\272H\006r\004\030\240\234\001'
   _globals['_SCOREREQUEST'].fields_by_name['hidden_facts']._loaded_options = None
-  _globals['_SCOREREQUEST'].fields_by_name['hidden_facts']._serialized_options = b'\272HJ\222\001\002\020\024\272\001B\n\nunique_ids\022\022ids must be unique\032 this.map(item, item.id).unique()'
+  _globals['_SCOREREQUEST'].fields_by_name['hidden_facts']._serialized_options = b'\272H]\222\001\002\020\024\272\001U\n\nunique_ids\022\022ids must be unique\0323size(this) > 20 || this.map(item, item.id).unique()'
   _globals['_SCOREREQUEST']._loaded_options = None
   _globals['_SCOREREQUEST']._serialized_options = b'\272He\032c\n\016score.gradable\022\036needs a rubric or an objective\0321size(this.rubric) > 0 || size(this.objective) > 0'
   _globals['_KNOWNFACT'].fields_by_name['id']._loaded_options = None
@@ -69,15 +69,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_JUDGESERVICE'].methods_by_name['ListJudgeModels']._loaded_options = None
   _globals['_JUDGESERVICE'].methods_by_name['ListJudgeModels']._serialized_options = b'\352\340\030\033\n\027sales:simulations:judge\020\006\202\323\344\223\002\026\022\024/api/v1/judge/models'
   _globals['_SCOREREQUEST']._serialized_start=215
-  _globals['_SCOREREQUEST']._serialized_end=880
-  _globals['_KNOWNFACT']._serialized_start=882
-  _globals['_KNOWNFACT']._serialized_end=970
-  _globals['_LISTJUDGEMODELSREQUEST']._serialized_start=972
-  _globals['_LISTJUDGEMODELSREQUEST']._serialized_end=996
-  _globals['_LISTJUDGEMODELSRESPONSE']._serialized_start=998
-  _globals['_LISTJUDGEMODELSRESPONSE']._serialized_end=1064
-  _globals['_JUDGEMODEL']._serialized_start=1066
-  _globals['_JUDGEMODEL']._serialized_end=1143
-  _globals['_JUDGESERVICE']._serialized_start=1146
-  _globals['_JUDGESERVICE']._serialized_end=1435
+  _globals['_SCOREREQUEST']._serialized_end=920
+  _globals['_KNOWNFACT']._serialized_start=922
+  _globals['_KNOWNFACT']._serialized_end=1010
+  _globals['_LISTJUDGEMODELSREQUEST']._serialized_start=1012
+  _globals['_LISTJUDGEMODELSREQUEST']._serialized_end=1036
+  _globals['_LISTJUDGEMODELSRESPONSE']._serialized_start=1038
+  _globals['_LISTJUDGEMODELSRESPONSE']._serialized_end=1104
+  _globals['_JUDGEMODEL']._serialized_start=1106
+  _globals['_JUDGEMODEL']._serialized_end=1183
+  _globals['_JUDGESERVICE']._serialized_start=1186
+  _globals['_JUDGESERVICE']._serialized_end=1475
 # @@protoc_insertion_point(module_scope)

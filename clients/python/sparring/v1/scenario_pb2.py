@@ -27,7 +27,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from sparring.v1 import rubric_pb2 as sparring_dot_v1_dot_rubric__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1asparring/v1/scenario.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x18sparring/v1/rubric.proto\"\xcc\x07\n\x08Scenario\x12\x15\n\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18\x64\x12\x19\n\x05title\x18\x02 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xac\x02\x12/\n\x07\x63hannel\x18\x03 \x01(\x0e\x32\x14.sparring.v1.ChannelB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12\x35\n\ndifficulty\x18\x04 \x01(\x0e\x32\x17.sparring.v1.DifficultyB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12-\n\x07persona\x18\x05 \x01(\x0b\x32\x14.sparring.v1.PersonaB\x06\xbaH\x03\xc8\x01\x01\x12\x1e\n\tsituation\x18\x06 \x01(\tB\x0b\xbaH\x08r\x06\x10\x01\x18\xa0\x9c\x01\x12\x1d\n\tobjective\x18\x07 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xa0\x1f\x12u\n\x06rubric\x18\x08 \x03(\x0b\x32\x16.sparring.v1.CriterionBM\xbaHJ\x92\x01\x02\x10\x0c\xba\x01\x42\n\nunique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x12\x1b\n\x08\x62riefing\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12\x19\n\x06policy\x18\n \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06\x12\x1e\n\x0copening_line\x18\x0b \x01(\tB\x08\xbaH\x05r\x03\x18\xa0\x1f\x12\x13\n\x0b\x61gent_opens\x18\x0c \x01(\x08\x12%\n\nobjections\x18\r \x03(\tB\x11\xbaH\x0e\x92\x01\x0b\x10\x14\"\x07r\x05\x10\x01\x18\xd0\x0f\x12\x1d\n\tmax_turns\x18\x0e \x01(\x05\x42\n\xbaH\x07\x1a\x05\x18\xf4\x03(\x00\x12\x33\n\ntool_mocks\x18\x0f \x03(\x0b\x32\x15.sparring.v1.ToolMockB\x08\xbaH\x05\x92\x01\x02\x10\x64\x12!\n\x0ehidden_context\x18\x10 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12|\n\x0chidden_facts\x18\x11 \x03(\x0b\x32\x17.sparring.v1.HiddenFactBM\xbaHJ\x92\x01\x02\x10\x14\xba\x01\x42\n\nunique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x12\x30\n\x13scripted_utterances\x18\x12 \x03(\tB\x13\xbaH\x10\x92\x01\r\x10\x0c\"\tr\x07\x18\xa0\x1f\x32\x02\\S\x12\x85\x01\n\rinterruptions\x18\x13 \x03(\x0b\x32\x19.sparring.v1.InterruptionBS\xbaHP\x92\x01\x02\x10\x14\xba\x01H\n\x0cunique_turns\x12\x14turns must be unique\x1a\"this.map(item, item.turn).unique()\"\x87\x01\n\x0cInterruption\x12\x18\n\x04turn\x18\x01 \x01(\x05\x42\n\xbaH\x07\x1a\x05\x18\xf4\x03(\x01\x12\x33\n\rafter_seconds\x18\x02 \x01(\x01\x42\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00N@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00\x88\x01\x01\x12\x16\n\x04line\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xf4\x03\x42\x10\n\x0e_after_seconds\"\x88\x01\n\x07Persona\x12\x18\n\x04name\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xc8\x01\x12)\n\x04mood\x18\x02 \x01(\x0e\x32\x11.sparring.v1.MoodB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12\x1d\n\nbackground\x18\x03 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12\x19\n\x08language\x18\x04 \x01(\tB\x07\xbaH\x04r\x02\x18\x64\"\x82\x01\n\nHiddenFact\x12\x15\n\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18\x64\x12\x19\n\x05topic\x18\x02 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xf4\x03\x12\x1d\n\x0breveal_when\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xd0\x0f\x12#\n\x07wording\x18\x04 \x01(\tB\x12\xbaH\x0fr\r\x18\xd0\x0f\x32\x08[\\pL\\pN]\"\x85\x01\n\x08ToolMock\x12\x18\n\x04name\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xc8\x01\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x33\n\x07results\x18\x03 \x03(\x0b\x32\x16.google.protobuf.ValueB\n\xbaH\x07\x92\x01\x04\x08\x01\x10\x32*Z\n\x07\x43hannel\x12\x17\n\x13\x43HANNEL_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43HANNEL_CHAT\x10\x01\x12\x11\n\rCHANNEL_VOICE\x10\x02\x12\x11\n\rCHANNEL_EMAIL\x10\x03*i\n\nDifficulty\x12\x1a\n\x16\x44IFFICULTY_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44IFFICULTY_EASY\x10\x01\x12\x15\n\x11\x44IFFICULTY_MEDIUM\x10\x02\x12\x13\n\x0f\x44IFFICULTY_HARD\x10\x03*\x8a\x01\n\x04Mood\x12\x14\n\x10MOOD_UNSPECIFIED\x10\x00\x12\x10\n\x0cMOOD_PLEASED\x10\x01\x12\x10\n\x0cMOOD_NEUTRAL\x10\x02\x12\x11\n\rMOOD_CONFUSED\x10\x03\x12\x10\n\x0cMOOD_ANXIOUS\x10\x04\x12\x13\n\x0fMOOD_FRUSTRATED\x10\x05\x12\x0e\n\nMOOD_ANGRY\x10\x06\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1asparring/v1/scenario.proto\x12\x0bsparring.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x18sparring/v1/rubric.proto\"\x87\x08\n\x08Scenario\x12\x15\n\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18\x64\x12\x19\n\x05title\x18\x02 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xac\x02\x12/\n\x07\x63hannel\x18\x03 \x01(\x0e\x32\x14.sparring.v1.ChannelB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12\x35\n\ndifficulty\x18\x04 \x01(\x0e\x32\x17.sparring.v1.DifficultyB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12-\n\x07persona\x18\x05 \x01(\x0b\x32\x14.sparring.v1.PersonaB\x06\xbaH\x03\xc8\x01\x01\x12\x1e\n\tsituation\x18\x06 \x01(\tB\x0b\xbaH\x08r\x06\x10\x01\x18\xa0\x9c\x01\x12\x1d\n\tobjective\x18\x07 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xa0\x1f\x12\x88\x01\n\x06rubric\x18\x08 \x03(\x0b\x32\x16.sparring.v1.CriterionB`\xbaH]\x92\x01\x02\x10\x0c\xba\x01U\n\nunique_ids\x12\x12ids must be unique\x1a\x33size(this) > 12 || this.map(item, item.id).unique()\x12\x1b\n\x08\x62riefing\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12\x19\n\x06policy\x18\n \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06\x12\x1e\n\x0copening_line\x18\x0b \x01(\tB\x08\xbaH\x05r\x03\x18\xa0\x1f\x12\x13\n\x0b\x61gent_opens\x18\x0c \x01(\x08\x12%\n\nobjections\x18\r \x03(\tB\x11\xbaH\x0e\x92\x01\x0b\x10\x14\"\x07r\x05\x10\x01\x18\xd0\x0f\x12\x1d\n\tmax_turns\x18\x0e \x01(\x05\x42\n\xbaH\x07\x1a\x05\x18\xf4\x03(\x00\x12\x33\n\ntool_mocks\x18\x0f \x03(\x0b\x32\x15.sparring.v1.ToolMockB\x08\xbaH\x05\x92\x01\x02\x10\x64\x12!\n\x0ehidden_context\x18\x10 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12\x8f\x01\n\x0chidden_facts\x18\x11 \x03(\x0b\x32\x17.sparring.v1.HiddenFactB`\xbaH]\x92\x01\x02\x10\x14\xba\x01U\n\nunique_ids\x12\x12ids must be unique\x1a\x33size(this) > 20 || this.map(item, item.id).unique()\x12\x30\n\x13scripted_utterances\x18\x12 \x03(\tB\x13\xbaH\x10\x92\x01\r\x10\x0c\"\tr\x07\x18\xa0\x1f\x32\x02\\S\x12\x98\x01\n\rinterruptions\x18\x13 \x03(\x0b\x32\x19.sparring.v1.InterruptionBf\xbaHc\x92\x01\x02\x10\x14\xba\x01[\n\x0cunique_turns\x12\x14turns must be unique\x1a\x35size(this) > 20 || this.map(item, item.turn).unique()\"\x87\x01\n\x0cInterruption\x12\x18\n\x04turn\x18\x01 \x01(\x05\x42\n\xbaH\x07\x1a\x05\x18\xf4\x03(\x01\x12\x33\n\rafter_seconds\x18\x02 \x01(\x01\x42\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00N@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00\x88\x01\x01\x12\x16\n\x04line\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xf4\x03\x42\x10\n\x0e_after_seconds\"\x88\x01\n\x07Persona\x12\x18\n\x04name\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xc8\x01\x12)\n\x04mood\x18\x02 \x01(\x0e\x32\x11.sparring.v1.MoodB\x08\xbaH\x05\x82\x01\x02\x10\x01\x12\x1d\n\nbackground\x18\x03 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01\x12\x19\n\x08language\x18\x04 \x01(\tB\x07\xbaH\x04r\x02\x18\x64\"\x82\x01\n\nHiddenFact\x12\x15\n\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18\x64\x12\x19\n\x05topic\x18\x02 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xf4\x03\x12\x1d\n\x0breveal_when\x18\x03 \x01(\tB\x08\xbaH\x05r\x03\x18\xd0\x0f\x12#\n\x07wording\x18\x04 \x01(\tB\x12\xbaH\x0fr\r\x18\xd0\x0f\x32\x08[\\pL\\pN]\"\x85\x01\n\x08ToolMock\x12\x18\n\x04name\x18\x01 \x01(\tB\n\xbaH\x07r\x05\x10\x01\x18\xc8\x01\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x33\n\x07results\x18\x03 \x03(\x0b\x32\x16.google.protobuf.ValueB\n\xbaH\x07\x92\x01\x04\x08\x01\x10\x32*Z\n\x07\x43hannel\x12\x17\n\x13\x43HANNEL_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43HANNEL_CHAT\x10\x01\x12\x11\n\rCHANNEL_VOICE\x10\x02\x12\x11\n\rCHANNEL_EMAIL\x10\x03*i\n\nDifficulty\x12\x1a\n\x16\x44IFFICULTY_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44IFFICULTY_EASY\x10\x01\x12\x15\n\x11\x44IFFICULTY_MEDIUM\x10\x02\x12\x13\n\x0f\x44IFFICULTY_HARD\x10\x03*\x8a\x01\n\x04Mood\x12\x14\n\x10MOOD_UNSPECIFIED\x10\x00\x12\x10\n\x0cMOOD_PLEASED\x10\x01\x12\x10\n\x0cMOOD_NEUTRAL\x10\x02\x12\x11\n\rMOOD_CONFUSED\x10\x03\x12\x10\n\x0cMOOD_ANXIOUS\x10\x04\x12\x13\n\x0fMOOD_FRUSTRATED\x10\x05\x12\x0e\n\nMOOD_ANGRY\x10\x06\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,7 +50,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCENARIO'].fields_by_name['objective']._loaded_options = None
   _globals['_SCENARIO'].fields_by_name['objective']._serialized_options = b'\272H\007r\005\020\001\030\240\037'
   _globals['_SCENARIO'].fields_by_name['rubric']._loaded_options = None
-  _globals['_SCENARIO'].fields_by_name['rubric']._serialized_options = b'\272HJ\222\001\002\020\014\272\001B\n\nunique_ids\022\022ids must be unique\032 this.map(item, item.id).unique()'
+  _globals['_SCENARIO'].fields_by_name['rubric']._serialized_options = b'\272H]\222\001\002\020\014\272\001U\n\nunique_ids\022\022ids must be unique\0323size(this) > 12 || this.map(item, item.id).unique()'
   _globals['_SCENARIO'].fields_by_name['briefing']._loaded_options = None
   _globals['_SCENARIO'].fields_by_name['briefing']._serialized_options = b'\272H\006r\004\030\240\234\001'
   _globals['_SCENARIO'].fields_by_name['policy']._loaded_options = None
@@ -66,11 +66,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCENARIO'].fields_by_name['hidden_context']._loaded_options = None
   _globals['_SCENARIO'].fields_by_name['hidden_context']._serialized_options = b'\272H\006r\004\030\240\234\001'
   _globals['_SCENARIO'].fields_by_name['hidden_facts']._loaded_options = None
-  _globals['_SCENARIO'].fields_by_name['hidden_facts']._serialized_options = b'\272HJ\222\001\002\020\024\272\001B\n\nunique_ids\022\022ids must be unique\032 this.map(item, item.id).unique()'
+  _globals['_SCENARIO'].fields_by_name['hidden_facts']._serialized_options = b'\272H]\222\001\002\020\024\272\001U\n\nunique_ids\022\022ids must be unique\0323size(this) > 20 || this.map(item, item.id).unique()'
   _globals['_SCENARIO'].fields_by_name['scripted_utterances']._loaded_options = None
   _globals['_SCENARIO'].fields_by_name['scripted_utterances']._serialized_options = b'\272H\020\222\001\r\020\014\"\tr\007\030\240\0372\002\\S'
   _globals['_SCENARIO'].fields_by_name['interruptions']._loaded_options = None
-  _globals['_SCENARIO'].fields_by_name['interruptions']._serialized_options = b'\272HP\222\001\002\020\024\272\001H\n\014unique_turns\022\024turns must be unique\032\"this.map(item, item.turn).unique()'
+  _globals['_SCENARIO'].fields_by_name['interruptions']._serialized_options = b'\272Hc\222\001\002\020\024\272\001[\n\014unique_turns\022\024turns must be unique\0325size(this) > 20 || this.map(item, item.turn).unique()'
   _globals['_INTERRUPTION'].fields_by_name['turn']._loaded_options = None
   _globals['_INTERRUPTION'].fields_by_name['turn']._serialized_options = b'\272H\007\032\005\030\364\003(\001'
   _globals['_INTERRUPTION'].fields_by_name['after_seconds']._loaded_options = None
@@ -97,20 +97,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TOOLMOCK'].fields_by_name['name']._serialized_options = b'\272H\007r\005\020\001\030\310\001'
   _globals['_TOOLMOCK'].fields_by_name['results']._loaded_options = None
   _globals['_TOOLMOCK'].fields_by_name['results']._serialized_options = b'\272H\007\222\001\004\010\001\0202'
-  _globals['_CHANNEL']._serialized_start=1649
-  _globals['_CHANNEL']._serialized_end=1739
-  _globals['_DIFFICULTY']._serialized_start=1741
-  _globals['_DIFFICULTY']._serialized_end=1846
-  _globals['_MOOD']._serialized_start=1849
-  _globals['_MOOD']._serialized_end=1987
+  _globals['_CHANNEL']._serialized_start=1708
+  _globals['_CHANNEL']._serialized_end=1798
+  _globals['_DIFFICULTY']._serialized_start=1800
+  _globals['_DIFFICULTY']._serialized_end=1905
+  _globals['_MOOD']._serialized_start=1908
+  _globals['_MOOD']._serialized_end=2046
   _globals['_SCENARIO']._serialized_start=129
-  _globals['_SCENARIO']._serialized_end=1101
-  _globals['_INTERRUPTION']._serialized_start=1104
-  _globals['_INTERRUPTION']._serialized_end=1239
-  _globals['_PERSONA']._serialized_start=1242
-  _globals['_PERSONA']._serialized_end=1378
-  _globals['_HIDDENFACT']._serialized_start=1381
-  _globals['_HIDDENFACT']._serialized_end=1511
-  _globals['_TOOLMOCK']._serialized_start=1514
-  _globals['_TOOLMOCK']._serialized_end=1647
+  _globals['_SCENARIO']._serialized_end=1160
+  _globals['_INTERRUPTION']._serialized_start=1163
+  _globals['_INTERRUPTION']._serialized_end=1298
+  _globals['_PERSONA']._serialized_start=1301
+  _globals['_PERSONA']._serialized_end=1437
+  _globals['_HIDDENFACT']._serialized_start=1440
+  _globals['_HIDDENFACT']._serialized_end=1570
+  _globals['_TOOLMOCK']._serialized_start=1573
+  _globals['_TOOLMOCK']._serialized_end=1706
 # @@protoc_insertion_point(module_scope)

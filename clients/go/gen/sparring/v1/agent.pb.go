@@ -801,12 +801,12 @@ const file_sparring_v1_agent_proto_rawDesc = "" +
 	"\x04note\x18\x02 \x01(\tR\x04note\x12*\n" +
 	"\x04spec\x18\x03 \x01(\v2\x16.sparring.v1.AgentSpecR\x04spec\x12;\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\xe0\x04\n" +
+	"createTime\"\xf5\x04\n" +
 	"\tAgentSpec\x12!\n" +
 	"\x06prompt\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x18\x80\xb5\x18R\x06prompt\x12\x1e\n" +
-	"\x05model\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x05model\x12}\n" +
-	"\x05tools\x18\x03 \x03(\v2\x11.sparring.v1.ToolBT\xbaHQ\xba\x01H\n" +
-	"\funique_names\x12\x14names must be unique\x1a\"this.map(item, item.name).unique()\x92\x01\x03\x10\x80\x01R\x05tools\x123\n" +
+	"\x05model\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x05model\x12\x91\x01\n" +
+	"\x05tools\x18\x03 \x03(\v2\x11.sparring.v1.ToolBh\xbaHe\xba\x01\\\n" +
+	"\funique_names\x12\x14names must be unique\x1a6size(this) > 128 || this.map(item, item.name).unique()\x92\x01\x03\x10\x80\x01R\x05tools\x123\n" +
 	"\x06openai\x18\x04 \x01(\v2\x1b.sparring.v1.OpenAiEndpointR\x06openai\x126\n" +
 	"\awebhook\x18\x05 \x01(\v2\x1c.sparring.v1.WebhookEndpointR\awebhook\x12-\n" +
 	"\x04grpc\x18\x06 \x01(\v2\x19.sparring.v1.GrpcEndpointR\x04grpc\x120\n" +

@@ -369,14 +369,14 @@ var File_sparring_v1_judge_service_proto protoreflect.FileDescriptor
 
 const file_sparring_v1_judge_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fsparring/v1/judge_service.proto\x12\vsparring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x18sparring/v1/access.proto\x1a\x18sparring/v1/rubric.proto\x1a\x17sparring/v1/score.proto\x1a\x1csparring/v1/transcript.proto\"\x92\x06\n" +
+	"\x1fsparring/v1/judge_service.proto\x12\vsparring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x18sparring/v1/access.proto\x1a\x18sparring/v1/rubric.proto\x1a\x17sparring/v1/score.proto\x1a\x1csparring/v1/transcript.proto\"\xb9\x06\n" +
 	"\fScoreRequest\x12=\n" +
 	"\n" +
 	"transcript\x18\x01 \x03(\v2\x12.sparring.v1.EntryB\t\xbaH\x06\x92\x01\x03\x10\x88'R\n" +
-	"transcript\x12}\n" +
-	"\x06rubric\x18\x02 \x03(\v2\x16.sparring.v1.CriterionBM\xbaHJ\xba\x01B\n" +
+	"transcript\x12\x90\x01\n" +
+	"\x06rubric\x18\x02 \x03(\v2\x16.sparring.v1.CriterionB`\xbaH]\xba\x01U\n" +
 	"\n" +
-	"unique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12&\n" +
+	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 12 || this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12&\n" +
 	"\tobjective\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xa0\x1fR\tobjective\x12!\n" +
 	"\x06policy\x18\x04 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06R\x06policy\x12:\n" +
 	"\tthreshold\x18\x05 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00Y@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00R\tthreshold\x88\x01\x01\x12)\n" +
@@ -386,11 +386,11 @@ const file_sparring_v1_judge_service_proto_rawDesc = "" +
 	"\n" +
 	"objections\x18\b \x03(\tB\x0f\xbaH\f\x92\x01\t\x10\x14\"\x05r\x03\x18\xd0\x0fR\n" +
 	"objections\x120\n" +
-	"\x0ehidden_context\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01R\rhiddenContext\x12\x88\x01\n" +
+	"\x0ehidden_context\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01R\rhiddenContext\x12\x9b\x01\n" +
 	"\fhidden_facts\x18\n" +
-	" \x03(\v2\x16.sparring.v1.KnownFactBM\xbaHJ\xba\x01B\n" +
+	" \x03(\v2\x16.sparring.v1.KnownFactB`\xbaH]\xba\x01U\n" +
 	"\n" +
-	"unique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x92\x01\x02\x10\x14R\vhiddenFacts:h\xbaHe\x1ac\n" +
+	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 20 || this.map(item, item.id).unique()\x92\x01\x02\x10\x14R\vhiddenFacts:h\xbaHe\x1ac\n" +
 	"\x0escore.gradable\x12\x1eneeds a rubric or an objective\x1a1size(this.rubric) > 0 || size(this.objective) > 0B\f\n" +
 	"\n" +
 	"_threshold\"l\n" +

@@ -451,17 +451,17 @@ const file_sparring_v1_practice_service_proto_rawDesc = "" +
 	"\x12StreamTurnResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x12/\n" +
 	"\x04turn\x18\x02 \x01(\v2\x19.sparring.v1.TurnResponseH\x00R\x04turnB\a\n" +
-	"\x05event\"\x9b\x03\n" +
+	"\x05event\"\xaf\x03\n" +
 	"\x14ScorePracticeRequest\x12(\n" +
 	"\vscenario_id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18dR\n" +
 	"scenarioId\x121\n" +
 	"\bscenario\x18\x02 \x01(\v2\x15.sparring.v1.ScenarioR\bscenario\x12=\n" +
 	"\n" +
 	"transcript\x18\x03 \x03(\v2\x12.sparring.v1.EntryB\t\xbaH\x06\x92\x01\x03\x10\x88'R\n" +
-	"transcript\x12}\n" +
-	"\x06rubric\x18\x04 \x03(\v2\x16.sparring.v1.CriterionBM\xbaHJ\xba\x01B\n" +
+	"transcript\x12\x90\x01\n" +
+	"\x06rubric\x18\x04 \x03(\v2\x16.sparring.v1.CriterionB`\xbaH]\xba\x01U\n" +
 	"\n" +
-	"unique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12:\n" +
+	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 12 || this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12:\n" +
 	"\tthreshold\x18\x05 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00Y@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00R\tthreshold\x88\x01\x01:\x1e\xbaH\x1b\"\x19\n" +
 	"\vscenario_id\n" +
 	"\bscenario\x10\x01B\f\n" +

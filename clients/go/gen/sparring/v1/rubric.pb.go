@@ -454,12 +454,12 @@ const file_sparring_v1_rubric_proto_rawDesc = "" +
 	"\x06before\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x06before\x12\x1b\n" +
 	"\tany_order\x18\x05 \x01(\bR\banyOrder\"L\n" +
 	"\fAllowedTools\x12<\n" +
-	"\aallowed\x18\x01 \x03(\v2\x18.sparring.v1.ToolPatternB\b\xbaH\x05\x92\x01\x02\x10dR\aallowed\"\xd8\x01\n" +
+	"\aallowed\x18\x01 \x03(\v2\x18.sparring.v1.ToolPatternB\b\xbaH\x05\x92\x01\x02\x10dR\aallowed\"\xec\x01\n" +
 	"\n" +
-	"RubricFile\x12\x7f\n" +
-	"\x06rubric\x18\x01 \x03(\v2\x16.sparring.v1.CriterionBO\xbaHL\xba\x01B\n" +
+	"RubricFile\x12\x92\x01\n" +
+	"\x06rubric\x18\x01 \x03(\v2\x16.sparring.v1.CriterionBb\xbaH_\xba\x01U\n" +
 	"\n" +
-	"unique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x92\x01\x04\b\x01\x10\fR\x06rubric\x12&\n" +
+	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 12 || this.map(item, item.id).unique()\x92\x01\x04\b\x01\x10\fR\x06rubric\x12&\n" +
 	"\tobjective\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xa0\x1fR\tobjective\x12!\n" +
 	"\x06policy\x18\x03 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06R\x06policyB\x9f\x01\n" +
 	"\x0fcom.sparring.v1B\vRubricProtoP\x01Z2sparring.invalid/client/gen/sparring/v1;sparringv1\xa2\x02\x03SXX\xaa\x02\vSparring.V1\xca\x02\vSparring\\V1\xe2\x02\x17Sparring\\V1\\GPBMetadata\xea\x02\fSparring::V1b\x06proto3"

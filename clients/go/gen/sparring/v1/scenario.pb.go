@@ -672,7 +672,7 @@ var File_sparring_v1_scenario_proto protoreflect.FileDescriptor
 
 const file_sparring_v1_scenario_proto_rawDesc = "" +
 	"\n" +
-	"\x1asparring/v1/scenario.proto\x12\vsparring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x18sparring/v1/rubric.proto\"\x9f\t\n" +
+	"\x1asparring/v1/scenario.proto\x12\vsparring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x18sparring/v1/rubric.proto\"\xd9\t\n" +
 	"\bScenario\x12\x19\n" +
 	"\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18dR\x02id\x12 \n" +
 	"\x05title\x18\x02 \x01(\tB\n" +
@@ -684,10 +684,10 @@ const file_sparring_v1_scenario_proto_rawDesc = "" +
 	"\apersona\x18\x05 \x01(\v2\x14.sparring.v1.PersonaB\x06\xbaH\x03\xc8\x01\x01R\apersona\x12)\n" +
 	"\tsituation\x18\x06 \x01(\tB\v\xbaH\br\x06\x10\x01\x18\xa0\x9c\x01R\tsituation\x12(\n" +
 	"\tobjective\x18\a \x01(\tB\n" +
-	"\xbaH\ar\x05\x10\x01\x18\xa0\x1fR\tobjective\x12}\n" +
-	"\x06rubric\x18\b \x03(\v2\x16.sparring.v1.CriterionBM\xbaHJ\xba\x01B\n" +
+	"\xbaH\ar\x05\x10\x01\x18\xa0\x1fR\tobjective\x12\x90\x01\n" +
+	"\x06rubric\x18\b \x03(\v2\x16.sparring.v1.CriterionB`\xbaH]\xba\x01U\n" +
 	"\n" +
-	"unique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12%\n" +
+	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 12 || this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12%\n" +
 	"\bbriefing\x18\t \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01R\bbriefing\x12!\n" +
 	"\x06policy\x18\n" +
 	" \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x8d\x06R\x06policy\x12+\n" +
@@ -701,13 +701,13 @@ const file_sparring_v1_scenario_proto_rawDesc = "" +
 	"\xbaH\a\x1a\x05\x18\xf4\x03(\x00R\bmaxTurns\x12>\n" +
 	"\n" +
 	"tool_mocks\x18\x0f \x03(\v2\x15.sparring.v1.ToolMockB\b\xbaH\x05\x92\x01\x02\x10dR\ttoolMocks\x120\n" +
-	"\x0ehidden_context\x18\x10 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01R\rhiddenContext\x12\x89\x01\n" +
-	"\fhidden_facts\x18\x11 \x03(\v2\x17.sparring.v1.HiddenFactBM\xbaHJ\xba\x01B\n" +
+	"\x0ehidden_context\x18\x10 \x01(\tB\t\xbaH\x06r\x04\x18\xa0\x9c\x01R\rhiddenContext\x12\x9c\x01\n" +
+	"\fhidden_facts\x18\x11 \x03(\v2\x17.sparring.v1.HiddenFactB`\xbaH]\xba\x01U\n" +
 	"\n" +
-	"unique_ids\x12\x12ids must be unique\x1a this.map(item, item.id).unique()\x92\x01\x02\x10\x14R\vhiddenFacts\x12D\n" +
-	"\x13scripted_utterances\x18\x12 \x03(\tB\x13\xbaH\x10\x92\x01\r\x10\f\"\tr\a\x18\xa0\x1f2\x02\\SR\x12scriptedUtterances\x12\x94\x01\n" +
-	"\rinterruptions\x18\x13 \x03(\v2\x19.sparring.v1.InterruptionBS\xbaHP\xba\x01H\n" +
-	"\funique_turns\x12\x14turns must be unique\x1a\"this.map(item, item.turn).unique()\x92\x01\x02\x10\x14R\rinterruptions\"\xa1\x01\n" +
+	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 20 || this.map(item, item.id).unique()\x92\x01\x02\x10\x14R\vhiddenFacts\x12D\n" +
+	"\x13scripted_utterances\x18\x12 \x03(\tB\x13\xbaH\x10\x92\x01\r\x10\f\"\tr\a\x18\xa0\x1f2\x02\\SR\x12scriptedUtterances\x12\xa7\x01\n" +
+	"\rinterruptions\x18\x13 \x03(\v2\x19.sparring.v1.InterruptionBf\xbaHc\xba\x01[\n" +
+	"\funique_turns\x12\x14turns must be unique\x1a5size(this) > 20 || this.map(item, item.turn).unique()\x92\x01\x02\x10\x14R\rinterruptions\"\xa1\x01\n" +
 	"\fInterruption\x12\x1e\n" +
 	"\x04turn\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xf4\x03(\x01R\x04turn\x12A\n" +
