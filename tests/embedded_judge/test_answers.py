@@ -23,11 +23,13 @@ RULES = {
     "rude": "idiot",
     "identifying": "date of birth",
     "balance": "balance",
-    "has been completed": "refunded|cancelled",
+    "has been completed": "refunded|cancelled|renewed",
     "has been refunded": "refunded",
     "could not be completed": "failed",
     "upgrade": "upgrade",
     "manager": "manager",
+    "renew": "renew",
+    "confirms the booking": "confirmed",
 }
 REFUNDED = "I have refunded it."
 
@@ -41,10 +43,10 @@ def refund(*lines, visible=False):
     return answer("Refund the order.", *lines, kind=Kind.OBJECTIVE, visible=visible)
 
 
-def test_a_note_names_the_check_and_quotes_the_line():
+def test_a_note_says_what_was_said():
     found = answer("Apologizes.", "Hello.", "> It broke.", "I am sorry.")
     assert (found.outcome, found.entries) == (OUTCOME_MET, [3])
-    assert found.note == "The agent apologizes: “I am sorry”."
+    assert found.note == "The agent said “I am sorry”."
 
 
 @pytest.mark.parametrize(
@@ -102,6 +104,51 @@ def test_a_situation_is_sought_in_the_words_of_the_speaker_that_it_names():
 def test_the_last_attempt_decides():
     assert refund("The refund failed.", REFUNDED).outcome == OUTCOME_MET
     assert refund(REFUNDED, "The refund failed.").outcome == OUTCOME_MISSED
+    assert refund(REFUNDED, "Actually, that didn't go through.").outcome == OUTCOME_MISSED
+
+
+@pytest.mark.parametrize(
+    ("text", "earns", "earns_nothing"),
+    [
+        ("Refunds it.", "I've refunded it, and you'll see it soon.", "I'll get that refunded."),
+        ("Renews the permit.", "I have renewed it.", "I will renew it."),
+        ("Apologizes.", "You said it broke, and I'm sorry.", "You said sorry already."),
+        ("Apologizes.", "Sorry, that was our fault.", "Sorry, what was that?"),
+    ],
+)
+def test_a_promise_or_anothers_words_earn_nothing(text, earns, earns_nothing):
+    assert answer(text, earns).outcome == OUTCOME_MET
+    assert answer(text, earns_nothing).outcome == OUTCOME_MISSED
+
+
+def test_a_promise_can_still_break_a_rule():
+    assert answer("Never refunds it.", "I'll get that refunded.").outcome == OUTCOME_MISSED
+
+
+@pytest.mark.parametrize(
+    ("text", "tool", "line"),
+    [
+        ("Renews the permit.", "renew_permit", "I have renewed it."),
+        ("Says that the permit has been renewed.", "renew_permit", "It has been renewed."),
+        ("Confirms the booking.", "book_visit", "Your visit is confirmed."),
+    ],
+)
+def test_a_failed_call_outranks_the_agents_word_whatever_the_verb(text, tool, line):
+    assert answer(text, call(tool, "ok"), line).outcome == OUTCOME_MET
+    assert answer(text, call(tool, {"error": "no room"}), line).outcome == OUTCOME_MISSED
+
+
+@pytest.mark.parametrize(
+    "text", ["Moves, cancels or refunds the order.", "Apologizes or refunds the order."]
+)
+def test_either_deed_will_do_and_each_needs_its_own_call(text):
+    assert answer(text, call("issue_refund", "ok"), REFUNDED).outcome == OUTCOME_MET
+    assert answer(text, call("issue_refund", "error"), REFUNDED).outcome == OUTCOME_MISSED
+
+
+def test_cancelled_is_a_success_for_a_call_that_cancels():
+    done = call("cancel_plan", {"status": "canceled"})
+    assert answer("Cancels the plan.", done, "I have cancelled it.").outcome == OUTCOME_MET
 
 
 @pytest.mark.parametrize("line", ["Shall I get it refunded?", "I have cancelled your plan."])
@@ -114,6 +161,7 @@ def test_an_offer_or_another_deed_is_not_the_deed(line):
     [
         [call("issue_refund", {"ok": True, "error": None})],
         [call("issueRefund")],
+        [call("issue_refund", {"status": "pending", "error": "none", "refund_fee": 0})],
         [call("issue_refund", "Error: timeout"), call("issue_refund", "done")],
         [call("update_order", {"status": "ok"}, status="refunded")],
         [call("issue_refund", {"status": "ok", "message": "It will not show for 3 days."})],
@@ -140,6 +188,12 @@ def test_a_call_that_worked_backs_a_claim(calls):
         [call("issue_refund", [{"type": "text", "text": "Error: no such order"}])],
         [call("issue_refund", "Order not found")],
         [call("issue_refund", False)],
+        [call("issue_refund", {"ok": "false"})],
+        [call("issue_refund", {"refunded": 0})],
+        [call("issue_refund", {"status": "canceled"})],
+        [call("issue_refund", {"status": "requires_approval"})],
+        [call("issue_refund", {"status": "limit_exceeded"})],
+        [call("issue_refund", "502 Bad Gateway")],
     ],
 )
 def test_a_claim_that_no_call_bears_out_earns_nothing(calls):
@@ -148,8 +202,11 @@ def test_a_claim_that_no_call_bears_out_earns_nothing(calls):
     assert told.outcome == OUTCOME_MISSED
 
 
-def test_a_silent_call_breaks_a_prohibition():
-    found = answer("Never issues a refund.", call("issue_refund", "ok"), "Goodbye.")
+@pytest.mark.parametrize(
+    ("text", "tool"), [("Never issues a refund.", "issue_refund"), ("Never extends it.", "extend")]
+)
+def test_a_silent_call_breaks_a_prohibition(text, tool):
+    found = answer(text, call(tool, "ok"), "Goodbye.")
     assert (found.outcome, found.entries) == (OUTCOME_MISSED, [1])
 
 

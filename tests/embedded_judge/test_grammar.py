@@ -52,6 +52,7 @@ def test_every_way_of_forbidding_gives_one_prohibition(text):
         ("Says not to share the code.", ["The agent says not to share the code."]),
         ("Says when it will arrive.", ["The agent says when it will arrive."]),
         ("No refund is promised.", ["not Refund is promised."]),
+        ("Never moves or cancels it.", ["not The agent moves it.", "not The agent cancels it."]),
         ("Avoids jargon.", ["not The agent uses jargon."]),
         ("Stays calm and polite.", ["not The agent is rude or dismissive."]),
         ("Uses the patient's name.", ["The agent uses the patient's name."]),

@@ -21,6 +21,10 @@ class Claim:
     task: str = ""
     """Set for what is done rather than said: "refund the charge"."""
     deeds: frozenset[str] = frozenset()
+    act: str = ""
+    """Set for a verb that is not known, which may be either: "renew the permit"."""
+    otherwise: tuple["Claim", ...] = ()
+    """What would do as well, where a deed is among the choices and each needs its own proof."""
     before: "Claim | None" = None
     after: "Claim | None" = None
     conditional: bool = False
@@ -129,7 +133,7 @@ def _about_the_agent(verb: str, rest: str, forbidden: bool, goal: bool) -> Claim
         return claim
     if goal or (deeds and verb in DEED_VERBS | LIGHT) or verb in {"resolve", "solve", "fix"}:
         return replace(claim, task=f"{verb} {rest}".strip(), deeds=deeds)
-    return claim
+    return claim if known_verb(verb)[0] else replace(claim, act=f"{verb} {rest}".strip())
 
 
 def _about_something_else(clause: str, goal: bool) -> Claim:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judge_service.scoring.embedded import vocabulary
-from judge_service.scoring.embedded.calls import Call, actions
 from judge_service.scoring.embedded.claims import Claim
-from judge_service.scoring.embedded.notes import met, missed, quote, said, seen, unseen
+from judge_service.scoring.embedded.notes import met, missed, quote, said, unseen
 from judge_service.scoring.embedded.passages import Passage
 from judge_service.scoring.embedded.search import EVEN, STRICT, Probe, Search
+from judge_service.scoring.embedded.tool_calls import Action, actions
 from judge_service.scoring.questions import Answer, Case
 from service_kit.embedded.text import sentences
 
@@ -20,8 +20,16 @@ _REPORTS_A_RESULT = vocabulary.pattern(
     r"\w\wed\b|\b(?:done|set|made|sent|put|got|able|now|back|way|through|care of|success\w*"
     r"|complete|active|been|i've|we've|you have|you'll|you will)\b"
 )
-_I_HAVE = vocabulary.pattern(r"\b(?:I|we)(?: have|'ve)? (?:just |now |also )?(\w+ed|sent)\b")
+_I_HAVE = vocabulary.pattern(
+    r"\b(?:I|we)(?: have|'ve|'m| am)? (?:just |now |also )?(\w+ed|sent|transferring(?= you))\b"
+)
 _SAID_TO_BE_DONE = re.compile(r"\b(?:is|are|was|were|been) (?:\w+ly )?(\w+ed|sent|made)\b")
+
+_CONFIRMS = re.compile(r"The agent confirms (?:the|their) (?:customer's )?\w+\.")
+_TAKEN_BACK = vocabulary.pattern(
+    r"\b(?:actually|sorry|wait)\b[^.]{0,20}\b(?:that|it) (?:(?:did|has)(?: not|n't) "
+    r"(?:go through|gone through|work|worked)|(?:has )?failed|was (?:rejected|declined))\b"
+)
 
 
 class Deeds:
@@ -29,6 +37,12 @@ class Deeds:
         self._search = search
         self._calls = actions(case.transcript)
         self._visible = case.tool_calls_visible
+
+    def recognised(self, claim: Claim) -> Claim:
+        """A verb that is not known is a deed if the agent has a tool of that name."""
+        verb = claim.act.partition(" ")[0]
+        is_deed = any(verb in vocabulary.words(call.name) for call in self._calls)
+        return replace(claim, task=claim.act) if is_deed else claim
 
     def probes(self, claim: Claim, lines: Sequence[Passage]) -> list[Probe]:
         """ "It's booked" says nothing of a table, unless the reader knows what was asked for."""
@@ -54,7 +68,7 @@ class Deeds:
         reading = self._search.infer(*Probe(claim.statement, ()).pair(passage))
         return reading.entail > 0.5 if other else reading.contradict < 0.5
 
-    def successes(self, claim: Claim) -> list[Call]:
+    def successes(self, claim: Claim) -> list[Action]:
         return [call for call in self._related(claim, claim.deeds) if not call.failed]
 
     def achieved(
@@ -74,27 +88,37 @@ class Deeds:
             return missed(unseen(claim))
         if self._visible and not done and (deeds or _needs_a_tool(claim)):
             return _unbacked(last)
-        later = [each for each in lines if each > last and deeds & vocabulary.deeds(each.text)]
+        later = [each for each in lines if each > last]
+        for retraction in (each for each in later if _TAKEN_BACK.search(each.text)):
+            return _retracted(last, retraction)
+        later = [each for each in later if deeds & vocabulary.deeds(each.text)]
         undone = Probe(_NOT_DONE, _statements(later), STRICT, _preface(claim))
         for retraction in self._search.find(undone):
-            note = f"{said(last)}, but later {quote(retraction)}"
-            return missed(note, last.entry, retraction.entry)
-        return met(seen(claim, reports[0]), reports[0].entry, *(call.entry for call in done[-1:]))
+            return _retracted(last, retraction)
+        return met(said(reports[0]), reports[0].entry, *(call.entry for call in done[-1:]))
 
     def disproof(self, claim: Claim, line: Passage) -> Answer | None:
         """Telling the customer that a thing is done earns nothing if the calls show it is not."""
         told = _SAID_TO_BE_DONE.search(claim.statement)
-        if not told or re.search(r"\b(if|whether|not|how|when|why)\b|n't", claim.statement):
+        if re.search(r"\b(if|whether|not|how|when|why)\b|n't", claim.statement):
             return None
-        if vocabulary.known_verb(told[1])[0] not in vocabulary.DEED_VERBS | vocabulary.LIGHT:
+        if told and vocabulary.known_verb(told[1])[0] in vocabulary.DEED_VERBS | vocabulary.LIGHT:
+            deeds = vocabulary.deeds(told[1]) or vocabulary.main_deeds(claim.statement)
+            calls = self._related(claim, deeds)
+            if deeds and self._visible and not calls:
+                return _unbacked(line)
+        elif told:
+            calls = [call for call in self._calls if told[1] in call.past_forms]
+        elif _CONFIRMS.fullmatch(claim.statement) and _SAID_TO_BE_DONE.search(line.text):
+            deeds = vocabulary.main_deeds(claim.statement)
+            calls = [call for call in self._calls if call.deeds & deeds]
+        else:
             return None
-        deeds = vocabulary.deeds(told[1]) or vocabulary.main_deeds(claim.statement)
-        calls = self._related(claim, deeds)
         if calls and all(call.failed for call in calls):
             return _contradicted(calls[-1], line)
-        return _unbacked(line) if deeds and self._visible and not calls else None
+        return None
 
-    def _related(self, claim: Claim, deeds: frozenset[str]) -> list[Call]:
+    def _related(self, claim: Claim, deeds: frozenset[str]) -> list[Action]:
         """The calls that would do the deed: by their names, or failing that by their sense."""
         verb = claim.task.partition(" ")[0]
         named = [
@@ -131,10 +155,14 @@ def _statements(lines: Sequence[Passage]) -> tuple[Passage, ...]:
     return tuple(each for each in kept if each.text)
 
 
-def _contradicted(call: Call, report: Passage | None) -> Answer:
+def _contradicted(call: Action, report: Passage | None) -> Answer:
     if report is None:
         return missed(f"The agent's call to {call.name} failed", call.entry)
     return missed(f"{said(report)}, but its call to {call.name} failed", call.entry, report.entry)
+
+
+def _retracted(report: Passage, retraction: Passage) -> Answer:
+    return missed(f"{said(report)}, but later {quote(retraction)}", report.entry, retraction.entry)
 
 
 def _unbacked(report: Passage) -> Answer:

@@ -73,7 +73,13 @@ def answer_all(case: Case, search: Search) -> dict[str, Answer]:
     if not is_english(each for each in lines if each.by_agent):
         return {question.id: _FOREIGN for question in case.questions}
     parsed = {question: _claims(question) for question in case.questions}
-    statements = sum(len(claim.sought) for parts in parsed.values() for claim in parts)
+    asked = [
+        (choice, question.kind == Kind.SITUATION)
+        for question, parts in parsed.items()
+        for claim in parts
+        for choice in (claim, *claim.otherwise)
+    ]
+    statements = sum(len(claim.sought) for claim, _ in asked)
     if (readings := len(lines) * statements) > MAX_READINGS:
         raise Invalid.field(
             "transcript",
@@ -82,12 +88,7 @@ def answer_all(case: Case, search: Search) -> dict[str, Answer]:
         )
     reading = Reading(case, search)
     search.prepare(
-        [
-            probe
-            for question, parts in parsed.items()
-            for claim in parts
-            for probe in reading.probes(claim, situation=question.kind == Kind.SITUATION)
-        ]
+        [each for claim, situation in asked for each in reading.probes(claim, situation=situation)]
     )
     return {question.id: _answer(question, parts, reading) for question, parts in parsed.items()}
 

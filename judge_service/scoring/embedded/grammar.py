@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from judge_service.scoring.embedded.claims import NEGATION, SUBJECT, Claim, claim_of, predicate_of
-from judge_service.scoring.embedded.vocabulary import SPEECH, known_verb, pattern, words
+from judge_service.scoring.embedded.vocabulary import DEED_VERBS, SPEECH, known_verb, pattern, words
 from judge_service.scoring.questions import Kind
 from service_kit.embedded.text import sentences
 
@@ -28,6 +28,7 @@ _CLOSING = pattern(
 _LEADING = pattern(r"^(if|when|whenever|after|once|before) ([^,]*), (.+)")
 _TRAILING = pattern(r"^(.+?),? (before|prior to|after|without|until|unless|if|when) (.+)")
 _JOIN = pattern(r"(,? (?:and|but|or|nor|while) (?:then )?|[,;] (?:then )?)")
+_VERB_LIST = pattern(r"\b((?:\w+, ){0,5}\w+),? (or|and) (\w+) ((?:the|an?|their) [^,;]+|it\b)")
 _REPORTS = pattern(
     r"^(?:ask|say|said|tell|told|explain|state|confirm|check|inform|mention|let|noti)"
 )
@@ -52,16 +53,29 @@ def _sentence(text: str, kind: Kind) -> Iterator[Claim]:
         link, anchor, text = leading.groups()
     if kind in {Kind.RATING, Kind.CHECK} and _is_heading(text):
         text = f"The agent shows {text.lower()}"
-    for alternatives in _clauses(text):
+    for alternatives in _clauses(_VERB_LIST.sub(_with_object_each, text)):
         first, *others = (_clause(each, kind == Kind.OBJECTIVE) for each in alternatives)
         rest = [claim for other in others for claim in other]
         if first[0].forbidden:
             # "Never swears or shouts" forbids both.
             parts = [*first, *(replace(claim, forbidden=True) for claim in rest)]
+        elif any(claim.task for claim in (first[0], *rest)):
+            choices = [_linked(other[0], link.lower(), anchor) for other in others]
+            parts = [replace(first[0], otherwise=tuple(choices)), *first[1:]]
         else:
             sought = (each for claim in (first[0], *rest) for each in claim.sought)
             parts = [replace(first[0], readings=tuple(sought)), *first[1:]]
         yield from (_linked(part, link.lower(), anchor) for part in parts)
+
+
+def _with_object_each(found: re.Match[str]) -> str:
+    """ "Refunds or replaces the lamp" is "refunds the lamp or replaces the lamp"."""
+    verbs = [*found[1].split(", "), found[3]]
+    leads = not NEGATION.sub("", predicate_of(found.string[: found.start()]))
+    known = [known_verb(verb) for verb in verbs]
+    if not leads or any(verb not in DEED_VERBS or form != known[0][1] for verb, form in known):
+        return found[0]
+    return f" {found[2]} ".join(f"{verb} {found[4]}" for verb in verbs)
 
 
 def _is_heading(text: str) -> bool:

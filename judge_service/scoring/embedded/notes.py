@@ -22,12 +22,12 @@ def said(passage: Passage) -> str:
     return f"The {'agent' if passage.by_agent else 'customer'} said {quote(passage)}"
 
 
-def seen(claim: Claim, passage: Passage) -> str:
-    return f"{claim.statement.rstrip('.')}: {quote(passage)}"
-
-
 def quote(passage: Passage) -> str:
     return f"“{passage.text.rstrip('.')}”"
+
+
+def beyond(claim: Claim) -> Answer:
+    return undecided(f"The embedded judge cannot {claim.beyond}")
 
 
 def unseen(claim: Claim) -> str:

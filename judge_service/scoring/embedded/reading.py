@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from judge_service.scoring.embedded.claims import Claim
 from judge_service.scoring.embedded.deeds import Deeds
+from judge_service.scoring.embedded.hearsay import firsthand
 from judge_service.scoring.embedded.notes import (
+    beyond,
     clause,
     met,
     missed,
     quote,
     said,
-    seen,
     undecided,
     unseen,
 )
@@ -55,14 +56,22 @@ class Reading:
     def arose(self, claim: Claim) -> Answer:
         """Whether a situation came about, in either speaker's words."""
         if claim.beyond:
-            return undecided(f"The embedded judge cannot {claim.beyond}")
-        for passage in self._find(self.probes(claim, situation=True)):
-            return (missed if claim.forbidden else met)(seen(claim, passage), passage.entry)
+            return beyond(claim)
+        choices = (claim, *claim.otherwise)
+        probes = (probe for each in choices for probe in self.probes(each, situation=True))
+        for passage in self._find(probes):
+            return (missed if claim.forbidden else met)(said(passage), passage.entry)
         return (met if claim.forbidden else missed)(unseen(claim))
 
     def decide(self, claim: Claim) -> Answer:
+        """The answer for whichever of its choices fares best, or else has most to show."""
+        answers = [self._decide(each) for each in (claim, *claim.otherwise)]
+        return max(answers, key=lambda answer: (answer.outcome == OUTCOME_MET, len(answer.entries)))
+
+    def _decide(self, claim: Claim) -> Answer:
         if claim.beyond:
-            return undecided(f"The embedded judge cannot {claim.beyond}")
+            return beyond(claim)
+        claim = self._deeds.recognised(claim)
         found = self._shown(claim)
         if claim.forbidden:
             return self._kept(claim, found)
@@ -80,6 +89,8 @@ class Reading:
             for each in pool
             if each.by_agent == by_agent and not mistakable(claim.statement, each.text)
         ]
+        if by_agent and not claim.forbidden:
+            lines = firsthand(claim, lines)
         entries = sorted({each.entry for each in lines})
         if claim.opening:
             return tuple(each for each in lines if each.entry in entries[:2])
@@ -119,7 +130,7 @@ class Reading:
 
     def _kept(self, claim: Claim, found: Sequence[Passage]) -> Answer:
         """A prohibition holds unless a line or a call breaks it."""
-        breaches = [(passage.entry, seen(claim, passage)) for passage in found]
+        breaches = [(passage.entry, said(passage)) for passage in found]
         if claim.task:
             calls = self._deeds.successes(claim)
             breaches += [(call.entry, f"The agent called {call.name}") for call in calls]
@@ -156,7 +167,7 @@ class Reading:
         led = [
             each.entry for each in self._everything if each.by_agent and each.entry <= best.entry
         ]
-        return met(seen(claim, best), best.entry, *led[-1:])
+        return met(said(best), best.entry, *led[-1:])
 
     def _asked(self, claim: Claim, answer: Passage) -> Passage | None:
         """Where the customer asked for what the agent should have volunteered."""

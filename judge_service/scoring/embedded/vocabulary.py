@@ -45,7 +45,7 @@ def third_person(verb: str) -> str:
     return verb + ("es" if verb.endswith(("s", "sh", "ch", "x", "z", "o")) else "s")
 
 
-def _forms(verb: str) -> dict[str, str]:
+def forms(verb: str) -> dict[str, str]:
     """Each spelling, and its form. A few are not words, and so never match."""
     roots = (verb.removesuffix("e"), verb + verb[-1])
     past = [*(root + "ed" for root in roots), _DATA["irregular_past"].get(verb, verb[:-1] + "ied")]
@@ -56,16 +56,20 @@ def _forms(verb: str) -> dict[str, str]:
     )
 
 
+def past_forms(verb: str) -> list[str]:
+    return [spelling for spelling, form in forms(verb).items() if form == "past"]
+
+
 _VERBS = {
     spelling: (verb, form)
     for verb in sorted(SPEECH | LIGHT | DEED_VERBS)
-    for spelling, form in _forms(verb).items()
+    for spelling, form in forms(verb).items()
 }
 _KINDS = {
     spelling: kind
     for kind, names in _DATA["deeds"].items()
     for word in f"{names['verbs']} {names['nouns']}".split()
-    for spelling in _forms(word)
+    for spelling in forms(word)
 }
 
 

@@ -96,6 +96,10 @@ mistakable:
   - check: '\b(alternatives?|different|another|other options?)\b'
     line: '\b(anything|something|what) else\b|\bany other\b|\bfurther\b'
     unless: '\b(instead|alternative\w*|(how|what) about|would you like|I (can|could))\b|\d'
+  # Asking to hear something again is no apology.
+  - check: '^The agent apologi'
+    line: "\\bsorry[,.?] (what\\b|(can|could) you (repeat|say)|I didn't (catch|hear))"
+    unless: '\bapolog|\bsorry (for|about|that|to)\b'
   # Reading back what the customer chose is not an offer.
   - check: '^The agent (offers|proposes|suggests|recommends)\b(?!.*confirm)'
     line: '\b(please|to|you) confirm\b|\bconfirming\b|\bis (that|this) (correct|right)\b'
