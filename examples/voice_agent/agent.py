@@ -6,12 +6,10 @@ A query changes its manners: `?delay=3` answers no sooner than 3 s after the cus
 It borrows Sparring's own ears and voice; yours will have its own.
 """
 
-import argparse
 import asyncio
 import base64
 import math
 import re
-import time
 from functools import partial
 
 from aiohttp import WSMsgType, web
@@ -35,21 +33,23 @@ ANSWERS = {
 }
 OTHERWISE = "I see. Could you tell me what happened with your bill?"
 VOICE = "en_US-john-medium"
+WHISPER = "openai/whisper-base"
 END_OF_TURN = 0.7
 
 
 class Call:
-    def __init__(self, request: web.Request, socket: web.WebSocketResponse, whisper: str) -> None:
+    def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
         self.socket = socket
-        self.twilio = request.match_info["dialect"] == "twilio"
+        self.twilio = request.path == "/twilio"
         self.manners = request.query
         self.log = partial(print, request.path_qs, flush=True)
         self.heard = Track(8000 if self.twilio else 16_000)
-        classify, self.transcriber = ears(whisper)
+        classify, self.transcriber = ears(WHISPER)
         self.detector = Detector(self.heard.rate, classify)
         self.voice = Piper(VOICE)
         self.stream_sid = ""
-        self.started = time.monotonic()
+        self.clock = asyncio.get_running_loop().time
+        self.started = self.clock()
         self.speaking_until = 0.0
         self.answered = 0
         self.replies: set[asyncio.Task[None]] = set()
@@ -70,7 +70,7 @@ class Call:
             self.replies.add(asyncio.create_task(self.say(GREETING, 0)))
         self.heard.add(sound, self.heard.end)
         self.detector.feed(sound)
-        is_interrupted = self.detector.speaking and time.monotonic() < self.speaking_until
+        is_interrupted = self.detector.speaking and self.clock() < self.speaking_until
         if is_interrupted and "talk_through" not in self.manners:
             self.speaking_until = 0
             await self.socket.send_json({"event": "clear", "streamSid": self.stream_sid})
@@ -89,8 +89,8 @@ class Call:
         """All at once: the caller plays it out in real time, until it is told to clear."""
         sound = await self.voice.say(text, self.heard.rate)
         due = self.started + after + float(self.manners.get("delay", 0))
-        await asyncio.sleep(due - time.monotonic())
-        now = time.monotonic()
+        await asyncio.sleep(due - self.clock())
+        now = self.clock()
         self.speaking_until = max(now, self.speaking_until) + len(sound) / self.heard.rate
         if self.twilio:
             media = {"payload": base64.b64encode(to_mulaw(sound)).decode()}
@@ -101,25 +101,17 @@ class Call:
         self.log(f"said after {now - self.started - after:.3f} s: {text}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--port", type=int, default=8765)
-    parser.add_argument("--whisper", default="openai/whisper-base")
-    options = parser.parse_args()
-    # Loaded now, so that the first caller is not kept waiting.
-    ears(options.whisper)
-    Piper(VOICE)
-
-    async def take_call(request: web.Request) -> web.WebSocketResponse:
-        socket = web.WebSocketResponse()
-        await socket.prepare(request)
-        await Call(request, socket, options.whisper).run()
-        return socket
-
-    app = web.Application()
-    app.router.add_get("/{dialect:pcm|twilio}", take_call)
-    web.run_app(app, host="127.0.0.1", port=options.port)
+async def take_call(request: web.Request) -> web.WebSocketResponse:
+    socket = web.WebSocketResponse()
+    await socket.prepare(request)
+    await Call(request, socket).run()
+    return socket
 
 
 if __name__ == "__main__":
-    main()
+    # Loaded now, so that the first caller is not kept waiting.
+    ears(WHISPER)
+    Piper(VOICE)
+    app = web.Application()
+    app.router.add_get("/{dialect:pcm|twilio}", take_call)
+    web.run_app(app, host="127.0.0.1", port=8765)

@@ -1,10 +1,12 @@
 """An open call: the socket, the clock and both tracks. No model runs here, so none can slow it."""
 
 import asyncio
+import select
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import NamedTuple
 
 import aiohttp
 from aiohttp import WSCloseCode, WSMsgType
@@ -21,12 +23,22 @@ _SEND_SECONDS = 10
 _CLOSE_SECONDS = 2
 _MAX_MESSAGE_BYTES = 2**24
 _MAX_MARKS = 20_000
+# Turns of the loop: enough to empty a socket's buffer, too few for a flood to hold us up.
+_MOST_TURNS_TO_READ = 100
 # A long turn may come all at once, in small pieces. A steady flood would starve the other calls.
 _BURST_OF_MESSAGES, _MESSAGES_PER_SECOND = 30_000, 500
 _BYTES_PER_MESSAGE = 2048
 # aiohttp gives 0 for a close that states no code.
 _HANG_UPS = (0, WSCloseCode.OK)
+_WHILE_OPEN = (WSMsgType.TEXT, WSMsgType.BINARY, WSMsgType.PING, WSMsgType.PONG)
 _DROPPED = "The connection to the agent dropped"
+
+
+class _Pong(NamedTuple):
+    data: bytes
+
+
+_Outgoing = str | bytes | _Pong
 
 
 class Wire:
@@ -41,7 +53,7 @@ class Wire:
         self._timeline = timeline
         self._most_ahead = most_ahead
         self._marks: deque[tuple[float, Mark]] = deque()
-        self._outbox = list[str | bytes](dialect.opening())
+        self._outbox = list[_Outgoing](dialect.opening())
         self._tasks: list[asyncio.Task[None]] = []
         self._started = self._awake = self._length = 0.0
 
@@ -110,11 +122,14 @@ class Wire:
 
     async def _read(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         count = 0
-        while (message := await socket.receive()).type in (WSMsgType.TEXT, WSMsgType.BINARY):
+        while (message := await socket.receive()).type in _WHILE_OPEN:
             count += 1 + len(message.data) // _BYTES_PER_MESSAGE
             if count > _BURST_OF_MESSAGES + _MESSAGES_PER_SECOND * self.now:
                 raise AgentFailed("The agent flooded the socket with messages.")
-            self._take(message.data)
+            if message.type is WSMsgType.PING:
+                self._outbox.append(_Pong(message.data))
+            elif message.type is not WSMsgType.PONG:
+                self._take(message.data)
         if message.type is WSMsgType.CLOSE and message.data in _HANG_UPS:
             self.hung_up_at = self.now
         elif message.type is WSMsgType.CLOSE:
@@ -145,13 +160,34 @@ class Wire:
                 raise AgentFailed(f"The agent sent over {self._most_ahead:g} s of audio ahead.")
 
 
-async def _write(socket: aiohttp.ClientWebSocketResponse, messages: list[str | bytes]) -> None:
+async def _write(socket: aiohttp.ClientWebSocketResponse, messages: list[_Outgoing]) -> None:
+    """The reader goes first. Many agents hang up without waiting for our answer, and a write
+    that fails makes the event loop drop whatever is unread: their last words, and their close.
+    """
+    turns_left = _MOST_TURNS_TO_READ
     try:
         async with asyncio.timeout(_SEND_SECONDS):
             for each in messages:
-                await (socket.send_str(each) if isinstance(each, str) else socket.send_bytes(each))
+                while turns_left and _has_unread(socket):
+                    turns_left -= 1
+                    await asyncio.sleep(0)
+                match each:
+                    case _Pong(data):
+                        await socket.pong(data)
+                    case str():
+                        await socket.send_str(each)
+                    case bytes():
+                        await socket.send_bytes(each)
     except TimeoutError:
         raise AgentFailed("The agent stopped reading from its socket.") from None
+
+
+def _has_unread(socket: aiohttp.ClientWebSocketResponse) -> bool:
+    if (connection := socket.get_extra_info("socket")) is None:
+        return False
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return bool(poll.poll(0))
 
 
 async def _dial(
@@ -160,7 +196,10 @@ async def _dial(
     """No failure shows the URL's query or the reply, which may hold the agent's credentials."""
     try:
         async with asyncio.timeout(_CONNECT_SECONDS):
-            return await session.ws_connect(url, headers=headers, max_msg_size=_MAX_MESSAGE_BYTES)
+            # Left to aiohttp, pings would pass the flood limit, and be answered out of turn.
+            return await session.ws_connect(
+                url, headers=headers, max_msg_size=_MAX_MESSAGE_BYTES, autoping=False
+            )
     except aiohttp.WSServerHandshakeError as error:
         why = f"it answered HTTP {error.status}, and opened no WebSocket"
     except aiohttp.ClientSSLError:

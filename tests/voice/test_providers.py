@@ -12,7 +12,8 @@ from simulator_service.voice.phone import Phone
 from simulator_service.voice.settings import VoiceSettings
 from simulator_service.voice.synthesis import SpeechEndpoint
 from sparring.contract.errors import Invalid, ModelFailed, ModelUnavailable
-from tests.voice.tones import by_pitch, serving, silence, tone
+from tests.voice.peer import serving
+from tests.voice.tones import by_pitch, silence, tone
 
 
 @pytest.fixture

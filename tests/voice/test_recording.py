@@ -10,7 +10,6 @@ from simulator_service.voice.recognition import Transcriber
 from simulator_service.voice.recording import read_channels, transcribe
 from simulator_service.voice.timeline import Span
 from simulator_service.voice.track import Track
-from sparring.client import recordings
 from sparring.contract.errors import Invalid, ModelFailed
 from sparring.v1.transcript_pb2 import ROLE_AGENT, ROLE_CUSTOMER
 from tests.voice.tones import FORBIDDEN, HELLO, MUMBLE, REFUND, silence, tone, tone_ears
@@ -113,13 +112,3 @@ async def test_long_speech_is_heard_whole_in_pieces_that_part_between_words():
     await Transcriber("ears", pieces.append).words(track, [Span(0, 47.85)], math.inf)
     assert sum(map(len, pieces)) == 48 * 16_000
     assert all(len(piece) <= 20 * 16_000 and abs(piece[-80:]).max() < 100 for piece in pieces)
-
-
-@pytest.mark.slow
-async def test_the_service_refuses_mono_and_needs_to_know_the_agents_side(stack, tmp_path):
-    (path := tmp_path / "call.wav").write_bytes(saved(AGENT))
-    async with stack.async_client() as client:
-        with pytest.raises(Invalid, match="is mono"):
-            await recordings.transcribe(client.channel, path, "Left")
-        with pytest.raises(Invalid, match="--agent left or right"):
-            await recordings.transcribe(client.channel, path, None)

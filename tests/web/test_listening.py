@@ -1,50 +1,24 @@
 """A real voice run, with real speech both ways, heard in the page."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.samples import SCENARIO
-from tests.support.stack import start_stack
-from tests.voice.tones import agent_that, serving
+from tests.voice.service import WORKSPACE, answers, start_voice_stack, voice_run
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def stack(shared_model, tmp_path_factory):
-    shared_model.reset()
-    own = {
-        "SPARRING_AGENT_HOSTS": "heard=127.0.0.1:*",
-        "SPARRING_WHISPER_MODEL": "openai/whisper-base",
-    }
-    with start_stack(tmp_path_factory.mktemp("heard"), shared_model.environment | own) as stack:
+    with start_voice_stack(tmp_path_factory.mktemp("heard"), shared_model) as stack:
         yield stack
 
 
-async def record_a_call(studio):
-    from simulator_service.voice.synthesis import Piper  # Only slow tests have the extra.
-
-    answer = await Piper("en_US-john-medium").say("I am sorry. I will send you a new one.", 16_000)
-
-    async def answers(peer):
-        await peer.line_ends()
-        await peer.send(answer)
-
-    async with serving(agent_that(answers, [])) as address:
-        spec = {"socket": {"url": f"ws://{address}"}, "sandboxed": True}
-        studio.post("agents", {"id": "phone", "kind": "voice_agent", "spec": spec})
-        studio.post("scenarios", SCENARIO | {"openingLine": "Where is my parcel?", "maxTurns": 1})
-        run = {"scenarioId": "lost-parcel", "targetId": "phone", "targetKind": "voice_agent"}
-        return await asyncio.to_thread(studio.post, "runs", run | {"mode": "voice", "wait": True})
-
-
 def test_a_recording_plays_beside_its_transcript(studio):
-    studio.workspace = "heard"
-    with ThreadPoolExecutor() as thread:  # This one's event loop is Playwright's.
-        run = thread.submit(asyncio.run, record_a_call(studio)).result()
+    studio.workspace = WORKSPACE
+    run = voice_run(studio.stack, answers)
     assert run["hasAudio"], run.get("error")
     answer = run["transcript"][1]
 
@@ -53,7 +27,9 @@ def test_a_recording_plays_beside_its_transcript(studio):
     audio = studio.field("Recording")
     expect(audio).to_have_js_property("readyState", 4)
     assert audio.evaluate("audio => audio.duration") >= answer["endSeconds"] - 0.1
-    expect(studio.page.locator("li.line.agent")).to_contain_text("Answered in")
+    # A simulator that stalled has no delay to show, rather than a wrong one.
+    delays = [turn for turn in run["voiceTurns"] if "responseDelaySeconds" in turn]
+    expect(studio.page.get_by_text(re.compile("Answered in|Cut in"))).to_have_count(len(delays))
 
     audio.evaluate("audio => audio.playbackRate = 0.1")  # So that a busy machine cannot miss it.
     studio.press("Play line 2")
