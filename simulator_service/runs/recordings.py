@@ -13,7 +13,7 @@ _PIECE_BYTES = 2**18
 
 
 class Recordings:
-    """Each attempt writes a file of its own, so that a superseded one cannot replace another's."""
+    """Each `start` of a run has its own file, so a superseded one cannot replace another's."""
 
     def __init__(self, settings: RunSettings) -> None:
         self._url = settings.recordings_url or str(settings.home.expanduser() / "recordings")
@@ -23,35 +23,35 @@ class Recordings:
             except (ImportError, ValueError) as error:
                 raise Invalid(f"SPARRING_RECORDINGS_URL: {error}") from None
 
-    async def save(self, run_id: str, name: int, wav: bytes) -> None:
+    async def save(self, run_id: str, start: int, wav: bytes) -> None:
         def write() -> None:
             self._files.makedirs(self._path(run_id), exist_ok=True)
-            self._files.pipe_file(self._path(run_id, name), wav)
+            self._files.pipe_file(self._path(run_id, start), wav)
 
         with _reaching():
             await asyncio.to_thread(write)
 
-    async def read(self, run_id: str, name: int) -> AsyncGenerator[bytes]:
+    async def read(self, run_id: str, start: int) -> AsyncGenerator[bytes]:
         with _reaching():
-            file = await asyncio.to_thread(lambda: self._files.open(self._path(run_id, name)))
+            file = await asyncio.to_thread(lambda: self._files.open(self._path(run_id, start)))
             with file:
                 while piece := await asyncio.to_thread(file.read, _PIECE_BYTES):
                     yield piece
 
-    async def remove(self, run_id: str, name: int | None = None) -> None:
+    async def remove(self, run_id: str, start: int | None = None) -> None:
         """One recording, or all of a run's."""
         with _reaching(), suppress(FileNotFoundError):
             await asyncio.to_thread(
-                lambda: self._files.rm(self._path(run_id, name), recursive=True)
+                lambda: self._files.rm(self._path(run_id, start), recursive=True)
             )
 
     @cached_property
     def _files(self) -> Any:
         return _file_system(self._url)
 
-    def _path(self, run_id: str, name: int | None = None) -> str:
+    def _path(self, run_id: str, start: int | None = None) -> str:
         folder = f"{self._url.rstrip('/')}/{run_id}"
-        return folder if name is None else f"{folder}/{name}.wav"
+        return folder if start is None else f"{folder}/{start}.wav"
 
 
 def _file_system(url: str) -> Any:

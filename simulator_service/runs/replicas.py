@@ -41,7 +41,10 @@ class Replica:
         seen = {(name, beats): seen.get((name, beats), now) for name, beats in rows}
         silent = [beat for beat, since in seen.items() if now - since > self._timeout]
         if silent:
-            delete = replicas.delete().where(sa.tuple_(*query.selected_columns).in_(silent))
+            # One that froze in the middle of a beat still has its row locked.
+            names = sa.select(replicas.c.id).where(sa.tuple_(*query.selected_columns).in_(silent))
+            unlocked = names.with_for_update(skip_locked=True)
+            delete = replicas.delete().where(replicas.c.id.in_(unlocked))
             await self._database.write(lambda connection: connection.execute(delete))
         self._first_seen = seen
         return {name for name, _ in seen.keys() - silent} | {self.id}

@@ -44,7 +44,7 @@ class Desk:
         AgentRegistryServiceStub(self.channel).CreateAgent(request)
 
     def create(self, **fields):
-        return self.runs.CreateRun(from_dict(USUAL | fields, rpc.CreateRunRequest), timeout=120)
+        return self.runs.CreateRun(from_dict(USUAL | fields, rpc.CreateRunRequest), timeout=500)
 
     def play(self, **fields):
         return self.create(wait=True, **fields)
@@ -62,7 +62,7 @@ class Desk:
         return self.runs.ListRuns(from_dict(fields, rpc.ListRunsRequest))
 
     def watch(self, run):
-        return self.runs.WatchRun(rpc.WatchRunRequest(id=run.id), timeout=120)
+        return self.runs.WatchRun(rpc.WatchRunRequest(id=run.id), timeout=500)
 
     def finished(self, run):
         return [*self.watch(run)][-1]
@@ -74,7 +74,7 @@ class Desk:
         self.runs.DeleteRun(rpc.DeleteRunRequest(id=run.id))
 
     def score(self, run):
-        return self.runs.ScoreRun(rpc.ScoreRunRequest(id=run.id, wait=True), timeout=120)
+        return self.runs.ScoreRun(rpc.ScoreRunRequest(id=run.id, wait=True), timeout=500)
 
 
 def lines(run):

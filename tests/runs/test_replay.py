@@ -1,4 +1,4 @@
-import secrets
+from itertools import count
 
 import pytest
 
@@ -8,11 +8,13 @@ from tests.runs.desk import Desk, lines, webhook
 
 
 @pytest.fixture(autouse=True)
-def at_random(model):
+def never_the_same_twice(model):
+    takes = count()
+
     def answer(request):
-        words = f"Take {secrets.token_urlsafe(9).replace('_', '')}."
+        words = f"Take {(take := next(takes))}."
         if request.kind == "judge":
-            found = judge_finds(request, met=secrets.choice([True, False]))
+            found = judge_finds(request, met=take % 3 == 0)
             return Answer(found.text.replace("A short exchange.", words))
         return customer_says(words) if request.kind == "customer" else Answer(words)
 

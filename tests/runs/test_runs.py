@@ -118,7 +118,7 @@ def test_a_conversation_that_the_judge_failed_on_is_scored_later_and_only_once(d
 
 
 def test_cancelling_hangs_up_on_the_model_and_keeps_what_was_said(desk, model):
-    model.script = only("agent", Answer("Late.", delay=120))
+    model.script = only("agent", Answer("Late.", delay=600))
     run = desk.create()
     eventually(lambda: model.requests)
     assert desk.get(run).status == run_pb2.RUN_STATUS_RUNNING
@@ -163,11 +163,11 @@ def test_after_a_delete_nothing_of_the_run_is_in_any_file(desk, model, finished)
     marker = f"zebra-{desk.workspace}"
     answers = {
         "agent": Answer(f"{marker} " * 2000),
-        "customer": Answer(customer_says(marker).text, delay=0 if finished else 120),
+        "customer": Answer(customer_says(marker).text, delay=0 if finished else 600),
     }
     model.script = lambda request: answers.get(request.kind)
     run = desk.create(seed=1, agent_prompt=marker, wait=finished)
-    eventually(lambda: len(desk.get(run).transcript) > 1)
+    eventually(lambda: any(request.kind == "customer" for request in model.requests))
     assert files_holding(marker, desk.stack.home)
     desk.delete(run)
     if not finished:
