@@ -25,6 +25,7 @@ _BLOCK_SECONDS = 10
 _MOST_IN_COMMON = 0.5
 # What a recorder that streams its output puts for a length that it cannot know yet.
 _UNKNOWN_LENGTH = 0x7F000000
+_UNKNOWN_FRAMES = 2**63 - 1  # What libsndfile makes of that in a FLAC file.
 # Of an MP3 or Ogg file, libsndfile may decode only a part, and say nothing.
 _FORMATS = ("WAV", "WAVEX", "FLAC")
 _CONVERT = "This is not a whole WAV or FLAC file. `ffmpeg -i FILE call.flac` converts other audio."
@@ -43,8 +44,7 @@ def read_channels(data: bytes) -> tuple[Track, Track]:
             for block in _blocks(file):
                 for track, sound in zip(tracks, block.T, strict=True):
                     track.add(from_floats(sound), track.end)
-                if tracks[0].end > MAX_MINUTES * 60:
-                    raise Invalid(f"The recording is longer than {MAX_MINUTES} minutes.")
+                _check_length(tracks[0].end)
                 centred = block - block.mean(axis=0)
                 products += centred.T @ centred
     except soundfile.SoundFileError:
@@ -94,6 +94,13 @@ def _check(file: soundfile.SoundFile) -> None:
         raise Invalid(f"The recording {has}, so it does not show who is speaking. {_ONE_EACH}")
     if file.samplerate not in _RATES:
         raise Invalid(f"The recording's rate is {file.samplerate} Hz; it must be 8 to 192 kHz.")
+    if file.frames != _UNKNOWN_FRAMES:
+        _check_length(file.frames / file.samplerate)
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > MAX_MINUTES * 60:
+        raise Invalid(f"The recording is longer than {MAX_MINUTES} minutes.")
 
 
 def _blocks(file: soundfile.SoundFile) -> Iterator[Floats]:

@@ -1,6 +1,7 @@
 """`RecordingService`. It keeps nothing: the sound stays in memory, for the length of the call."""
 
 import asyncio
+import io
 from collections.abc import AsyncIterator
 from functools import partial
 from importlib import import_module
@@ -44,13 +45,14 @@ class RecordingService:
 
 
 async def _whole(first: bytes, rest: AsyncIterator[TranscribeRecordingRequest]) -> bytes:
-    data = bytearray(first)
+    file = io.BytesIO()  # Its value, unlike a bytearray's, becomes bytes with no copy.
+    file.write(first)
     try:
         async with asyncio.timeout(_UPLOAD_SECONDS):
             async for request in rest:
-                data += request.data
-                if len(data) > MAX_BYTES:
+                file.write(request.data)
+                if file.tell() > MAX_BYTES:
                     raise Invalid("The recording is over 256 MB. FLAC, or 16 kHz, is smaller.")
     except TimeoutError:
         raise DeadlineExceeded("The recording took over 5 minutes to arrive.") from None
-    return bytes(data)
+    return file.getvalue()

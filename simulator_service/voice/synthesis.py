@@ -25,6 +25,7 @@ _BETWEEN_SENTENCES = 0.15
 # Piper peaks at full scale, which would clip once resampled.
 _VOLUME = 0.7
 _MAX_SPEECH_BYTES = 2**25
+_LONGEST_LINE_MINUTES = 10
 
 
 class Voice(Protocol):
@@ -94,7 +95,12 @@ class SpeechEndpoint:
 
     def _decode(self, wav: bytearray, rate: int) -> Samples:
         try:
-            sound, own_rate = soundfile.read(io.BytesIO(wav), dtype="float32", always_2d=True)
+            with soundfile.SoundFile(io.BytesIO(wav)) as file:
+                own_rate = file.samplerate
+                if file.frames > _LONGEST_LINE_MINUTES * 60 * own_rate:
+                    too_long = f"over {_LONGEST_LINE_MINUTES} minutes of sound"
+                    raise ModelFailed(f"{self._model} sent {too_long} for one line.")
+                sound = file.read(dtype="float32", always_2d=True)
         except soundfile.SoundFileError:
             raise ModelFailed(f"{self._model} did not answer with a WAV file.") from None
         return _finished(self._model, from_floats(sound.mean(axis=1)), own_rate, rate)

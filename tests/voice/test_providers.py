@@ -52,10 +52,10 @@ def test_the_simulator_starts_without_importing_anything_for_audio():
     assert not {"numpy", "soundfile", "onnxruntime", "torch"} & set(loaded)
 
 
-def streamed_wav(samples):
+def streamed_wav(samples, rate=24_000):
     """As OpenAI sends it: at 24 kHz, with no lengths in its header."""
     file = io.BytesIO()
-    soundfile.write(file, samples, 24_000, format="WAV")
+    soundfile.write(file, samples, rate, format="WAV")
     data = bytearray(file.getvalue())
     data[4:8] = data[40:44] = b"\xff" * 4
     return bytes(data)
@@ -88,6 +88,8 @@ async def test_an_endpoints_speech_is_resampled_and_trimmed():
         ({"status": 307, "headers": {"location": "/elsewhere"}}, "HTTP 307"),
         ({"text": "{}"}, "did not answer with a WAV"),
         ({"body": streamed_wav(silence(1))}, "made no sound"),
+        ({"body": streamed_wav(tone(1), rate=1)}, "over 10 minutes"),
+        ({"body": bytes(2**25 + 1)}, "over 32 MB"),
     ],
 )
 async def test_an_endpoint_that_gives_no_speech_is_an_error(response, reason):

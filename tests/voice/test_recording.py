@@ -85,10 +85,23 @@ async def test_a_recording_that_cannot_be_trusted_is_refused_with_the_reason(dat
         await written(data)
 
 
-def test_a_recording_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(recording, "MAX_MINUTES", 0.1)
+def flac_that_claims(frames):
+    """The length is the low 36 bits of these bytes. Zero means that it is unknown."""
+    data = bytearray(saved(AGENT, CUSTOMER, format="FLAC"))
+    data[21:26] = (data[21] >> 4 << 36 | frames).to_bytes(5)
+    return bytes(data)
+
+
+def test_a_recording_that_says_it_is_too_long_is_refused_unread():
+    with pytest.raises(Invalid, match="longer than 90 minutes"):
+        read_channels(flac_that_claims(91 * 60 * 16_000))
+
+
+def test_a_recording_of_unknown_length_is_refused_at_the_limit(monkeypatch):
+    monkeypatch.setattr(recording, "MAX_MINUTES", 0.05)
+    monkeypatch.setattr(recording, "_BLOCK_SECONDS", 1)
     with pytest.raises(Invalid, match="longer than"):
-        read_channels(saved(AGENT, CUSTOMER))
+        read_channels(flac_that_claims(0))
 
 
 async def test_only_the_agents_unclear_speech_is_an_error():

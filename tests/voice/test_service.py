@@ -102,3 +102,11 @@ async def test_mono_is_refused_and_the_agents_side_must_be_named(stack, tmp_path
             await recordings.transcribe(client.channel, path, "Left")
         with pytest.raises(Invalid, match="--agent left or right"):
             await recordings.transcribe(client.channel, path, None)
+
+
+async def test_an_endless_recording_is_refused(stack, tmp_path):
+    with (path := tmp_path / "call.wav").open("wb") as sparse:
+        sparse.truncate(2**36)
+    async with stack.async_client() as client:
+        with pytest.raises(Invalid, match="over 256 MB"):
+            await recordings.transcribe(client.channel, path, "left")
