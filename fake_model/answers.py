@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -63,6 +64,7 @@ class Answer:
     headers: Mapping[str, str] = field(default_factory=dict)
     delay: float = 0
     """Seconds before the first byte."""
+    held_until: threading.Event | None = None
     stream_error: str = ""
     """The type of an error event that ends a stream, after `text`."""
     if_asked: Sequence[str] = ()

@@ -80,6 +80,8 @@ class FakeModel:
     async def _answer(self, http: web.Request, request: Request) -> web.StreamResponse:
         is_claude = http.path == "/v1/messages"
         answer = (is_claude and refusal(request)) or self.script(request) or usual_answer(request)
+        while answer.held_until and not answer.held_until.is_set():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         if answer.status != 200:
             await asyncio.sleep(answer.delay)
             return web.json_response(

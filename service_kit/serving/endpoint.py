@@ -4,6 +4,7 @@ A service is a plain class. For `rpc StreamTurn` it has `stream_turn(request)`, 
 response or yields several, and raises a `SparringError`. It knows nothing of gRPC or HTTP.
 """
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
@@ -17,13 +18,18 @@ from google.protobuf.message_factory import GetMessageClass
 
 from service_kit.access.roles import SCOPES
 from service_kit.context import Call
+from service_kit.serving.capacity import OnBytes
+from service_kit.serving.garbage import count_received
 from service_kit.serving.guard import Guard
-from sparring.contract.errors import Invalid
+from sparring.contract.errors import DeadlineExceeded, Invalid
 from sparring.contract.validation import validate
 from sparring.v1.access_pb2 import access
 
-Read = Callable[[], Awaitable[Message | None]]
+Read = Callable[[OnBytes], Awaitable[Message | None]]
+"""Gives the next request, or None at the end of a stream. It tells of bytes before parsing them."""
 Write = Callable[[Message], Awaitable[None]]
+
+_ARRIVAL_SECONDS = 120.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +64,9 @@ class Endpoint:
             raise TypeError(f"{self.name} needs an (access) option with a known scope and a bucket")
 
     async def serve(self, call: Call, headers: Mapping[str, str], read: Read, write: Write) -> None:
-        """`read` gives the next request, or None at the end of a stream of them."""
-        with self._guard.watching(call, headers):
+        with self._guard.watching(call, headers), self._guard.capacity.place() as hold:
             await self._guard.authorize(call, self._access.scope, headers)
-            if (first := await read()) is None:
-                raise Invalid("The stream ended before its first message.")
-            validate(first)
+            first = await _first(read, hold)
             if not self._relayed:
                 await self._guard.rates.count(self._access.bucket, call.caller.workspace)
 
@@ -76,8 +79,22 @@ class Endpoint:
                     await write(response)
 
 
+async def _first(read: Read, hold: OnBytes) -> Message:
+    """A request that stalls would hold one of the service's places for ever."""
+    try:
+        async with asyncio.timeout(_ARRIVAL_SECONDS):
+            first = await read(hold)
+    except TimeoutError:
+        raise DeadlineExceeded(f"The request did not arrive in {_ARRIVAL_SECONDS:g} s.") from None
+    if first is None:
+        raise Invalid("The stream ended before its first message.")
+    validate(first)
+    return first
+
+
 async def _requests(first: Message, read: Read) -> AsyncIterator[Message]:
+    """The later ones are taken one at a time, so they need no room kept for them."""
     yield first
-    while (request := await read()) is not None:
+    while (request := await read(count_received)) is not None:
         validate(request)
         yield request

@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Receive, Scope, Send
 
+from service_kit.serving.capacity import OnBytes
 from service_kit.serving.endpoint import Endpoint
 from service_kit.serving.guard import new_call
 from service_kit.serving.http_requests import read_message
@@ -80,9 +81,10 @@ class _Handler:
                 pass
             serving.cancel()
 
-        async def read() -> Message:
+        async def read(on_bytes: OnBytes) -> Message:
             try:
-                message = await read_message(request, self._endpoint.request_type, self._body_field)
+                kind = self._endpoint.request_type
+                message = await read_message(request, kind, self._body_field, on_bytes)
             except ClientDisconnect:
                 raise asyncio.CancelledError from None
             # Unlike gRPC, an ASGI server lets a handler run on after its client has gone.

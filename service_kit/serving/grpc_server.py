@@ -12,7 +12,9 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 from grpc_status import rpc_status
 
 from service_kit.context import Call
+from service_kit.serving.capacity import OnBytes
 from service_kit.serving.endpoint import Endpoint
+from service_kit.serving.garbage import count_received
 from service_kit.serving.guard import Guard, new_call
 from service_kit.settings import Settings
 from sparring.contract.connection import (
@@ -84,11 +86,16 @@ async def _handle(endpoint: Endpoint, body: Any, context: Any) -> bytes | None:
     call = new_call(endpoint.name, headers, context.time_remaining())
     context.set_trailing_metadata([(REQUEST_ID_HEADER, call.request_id)])
     reply = None
+    if not endpoint.method.client_streaming:
+        count_received(len(body))  # It has arrived whole, even if its key is refused.
 
-    async def read() -> Message | None:
+    async def read(on_bytes: OnBytes) -> Message | None:
         data = await context.read() if endpoint.method.client_streaming else body
+        if data is grpc.aio.EOF:
+            return None
+        on_bytes(len(data))
         try:
-            return None if data is grpc.aio.EOF else endpoint.request_type.FromString(data)
+            return endpoint.request_type.FromString(data)
         except DecodeError:
             raise Invalid(f"The request is not a {endpoint.method.input_type.name}.") from None
 

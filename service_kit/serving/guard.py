@@ -15,9 +15,10 @@ from service_kit.access.ledger import Ledger
 from service_kit.access.rates import Rates
 from service_kit.access.roles import is_service
 from service_kit.context import Call, within
+from service_kit.serving.capacity import Capacity
 from service_kit.usage import metered
 from sparring.contract.connection import REQUEST_ID_HEADER, WORKSPACE_HEADER
-from sparring.contract.errors import Forbidden, Invalid, RateLimited, SparringError
+from sparring.contract.errors import Forbidden, Invalid, SparringError
 from sparring.v1.workspace_service_pb2 import Caller
 
 log = structlog.get_logger()
@@ -36,22 +37,19 @@ def new_call(method: str, headers: Mapping[str, str], seconds: float | None = No
 
 
 class Guard:
-    def __init__(self, keys: Keys, rates: Rates, ledger: Ledger, capacity: int) -> None:
+    def __init__(self, keys: Keys, rates: Rates, ledger: Ledger, calls: int) -> None:
         self.keys = keys
         self.rates = rates
+        self.capacity = Capacity(calls)
         self._ledger = ledger
-        self._room = capacity
 
     @contextmanager
     def watching(self, call: Call, headers: Mapping[str, str]) -> Iterator[None]:
         """Meter and log one call. Only a `SparringError` or a cancellation comes out."""
         started, outcome = time.monotonic(), "OK"
-        self._room -= 1
         traced = telemetry.span(call.method, headers, request_id=call.request_id)
         with within(call), metered(self._ledger.record), traced:
             try:
-                if self._room < 0:
-                    raise RateLimited("The service is at capacity.", retry_after=1)
                 yield
             except asyncio.CancelledError:
                 outcome = "CANCELLED"
@@ -65,7 +63,6 @@ class Guard:
                 message = f"Something went wrong. The log has it under request {call.request_id}."
                 raise SparringError(message) from None
             finally:
-                self._room += 1
                 seconds = time.monotonic() - started
                 telemetry.count_call(call.method, outcome, seconds)
                 log.info(

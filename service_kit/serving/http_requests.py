@@ -7,6 +7,8 @@ from google.protobuf.message import Message
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 
+from service_kit.serving.capacity import OnBytes
+from service_kit.serving.garbage import count_received
 from sparring.contract.connection import MAX_REQUEST_BYTES
 from sparring.contract.errors import Invalid
 from sparring.contract.from_json import Spelled, from_dict
@@ -15,11 +17,13 @@ _MAX_VALUES = 500_000
 _BOOLEANS = {"true": Spelled("true", True), "false": Spelled("false", False)}
 
 
-async def read_message(request: Request, kind: type[Message], body_field: str) -> Message:
+async def read_message(
+    request: Request, kind: type[Message], body_field: str, on_bytes: OnBytes
+) -> Message:
     """`body_field` is `*` for the whole message, a field's name, or empty for no body."""
     data = {} if body_field == "*" else _from_query(request.query_params, kind)
     if body_field:
-        body = await _read_json(request)
+        body = await _read_json(request, on_bytes)
         data = body if body_field == "*" else data | {body_field: body}
     message = from_dict(data, kind)
     if request.path_params:
@@ -27,10 +31,12 @@ async def read_message(request: Request, kind: type[Message], body_field: str) -
     return message
 
 
-async def _read_json(request: Request) -> Any:
+async def _read_json(request: Request, on_bytes: OnBytes) -> Any:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
+        count_received(len(chunk))
+        on_bytes(len(chunk))
         if len(body) > MAX_REQUEST_BYTES:
             raise Invalid(f"The request is larger than {MAX_REQUEST_BYTES // 2**20} MB.")
     # Each value costs far more memory than its few bytes, so they are counted before parsing.

@@ -19,6 +19,7 @@ from service_kit.access.rates import Rates
 from service_kit.access.store import open_key_store
 from service_kit.logs import configure_logs
 from service_kit.serving.endpoint import Endpoint, Service
+from service_kit.serving.garbage import start_collecting
 from service_kit.serving.grpc_server import GrpcServer
 from service_kit.serving.guard import Guard
 from service_kit.serving.supervisor import Supervisor
@@ -81,10 +82,7 @@ async def _serve(name: str, settings: S, build: Build[S], supervisor: Supervisor
         if app.preload and not settings.transient:
             stack.callback(asyncio.create_task(_preload(app.preload)).cancel)
 
-        # What exists by now lives for ever, and a call's objects are freed by their counts.
-        gc.freeze()
-        gc.set_threshold(20_000)
-        gc.enable()
+        start_collecting()
         log.info("serving", host=settings.host, grpc=grpc.port, http=http_port)
         supervisor.tell(http=http_port, serving=True)
         await stop.wait()

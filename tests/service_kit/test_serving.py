@@ -1,5 +1,7 @@
+import asyncio
 import json
 import signal
+import threading
 from dataclasses import replace
 from http.client import HTTPConnection
 
@@ -13,6 +15,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from pydantic import ValidationError
 
 from fake_model import Answer, customer_says
+from service_kit.serving import endpoint
 from service_kit.settings import Settings
 from sparring.client import Client
 from sparring.contract.connection import WORKSPACE_HEADER, Address
@@ -63,7 +66,7 @@ def test_an_http_disconnect_closes_the_model_connection(stack, model, route):
 def test_a_deadline_cancels_the_model_call_across_both_services(client, model):
     model.script = hang
     with pytest.raises(DeadlineExceeded):
-        PracticeServiceStub(client.channel).Score(from_dict(BODY, ScorePracticeRequest), timeout=2)
+        PracticeServiceStub(client.channel).Score(from_dict(BODY, ScorePracticeRequest), timeout=3)
     eventually(lambda: model.requests[0].disconnected)
 
 
@@ -133,7 +136,8 @@ def test_over_tls_a_full_service_sheds_load_and_sigterm_drains(model, tmp_path):
     cert, private = self_signed(tmp_path)
     limits = {"SPARRING_MAX_CALLS": "1", "SPARRING_SHUTDOWN_SECONDS": "60"}
     tls = {"SPARRING_TLS_CERT": str(cert), "SPARRING_TLS_KEY": str(private)}
-    model.script = lambda _: replace(customer_says("Still here."), delay=3)
+    draining = threading.Event()
+    model.script = lambda _: replace(customer_says("Still here."), held_until=draining)
     with start_simulator(tmp_path, model.environment | limits | tls) as stack:
         simulator, key = stack.services.simulator, stack.key()
         trusted = grpc.ssl_channel_credentials(cert.read_bytes())
@@ -143,12 +147,18 @@ def test_over_tls_a_full_service_sheds_load_and_sigterm_drains(model, tmp_path):
                 from_dict(BODY, TurnRequest), metadata=metadata
             )
             eventually(lambda: model.requests)
-            shed = stack.http(key).get("/api/v1/practice-studio/scenarios")
-            assert (shed.url.scheme, shed.status_code, shed.headers["retry-after"]) == (
-                "https",
-                429,
-                "1",
-            )
+            with stack.http(key) as http:
+                shed = http.get("/api/v1/practice-studio/scenarios")
+            assert shed.url.scheme == "https"
+            assert (shed.status_code, shed.headers["retry-after"]) == (429, "1")
             simulator.process.send_signal(signal.SIGTERM)
+            eventually(lambda: "draining" in stack.log)
+            draining.set()
             assert turn.result().message == "Still here."
         assert simulator.process.wait(60) == 0
+
+
+async def test_a_request_that_stalls_is_ended(monkeypatch):
+    monkeypatch.setattr(endpoint, "_ARRIVAL_SECONDS", 0.01)
+    with pytest.raises(DeadlineExceeded, match="did not arrive"):
+        await endpoint._first(lambda _on_bytes: asyncio.Event().wait(), print)
