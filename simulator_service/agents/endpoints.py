@@ -32,6 +32,8 @@ _HEADER_NAME = re.compile(
     re.I | re.A,
 )
 _HEADER_VALUE = re.compile(r"[ -~]{0,8000}")
+# A path's other parts may be a key, as in the addresses that webhook services hand out.
+_PLAIN_WORD = re.compile(r"[a-z_.-]{0,24}[0-9]{0,2}")
 _HIDDEN = "***"
 _WRITE_ONLY = "is write-only, and must be given again"
 
@@ -64,6 +66,8 @@ def endpoints(spec: AgentSpec) -> Iterator[tuple[str, Endpoint]]:
 def check_endpoints(spec: AgentSpec, path: str) -> None:
     for kind, endpoint in endpoints(spec):
         _target(kind, endpoint.url, f"{path}{kind}.url")
+        if _HIDDEN in endpoint.url:
+            raise Invalid.field(f"{path}{kind}.url", _WRITE_ONLY)
         if not spec.sandboxed:
             promise = "that the endpoint does no billing, memory writes or outbound messages"
             raise Invalid.field(f"{path}sandboxed", f"must be true, to declare {promise}")
@@ -85,13 +89,20 @@ def session_headers(own: Mapping[str, str], session_id: str) -> dict[str, str]:
 def hide_credentials(spec: AgentSpec) -> None:
     for _, endpoint in endpoints(spec):
         endpoint.headers.update(dict.fromkeys(endpoint.headers, _HIDDEN))
-        endpoint.url = re.sub(r"(?s)\?.+", f"?{_HIDDEN}", endpoint.url)
+        endpoint.url = _shown(endpoint.url)
     for name in spec.socket.parameters:
         spec.socket.parameters[name] = _HIDDEN
     if spec.openai.api_key:
         spec.openai.api_key = _HIDDEN
     for text in _fixed_texts(spec):
         text.string_value = _HIDDEN
+
+
+def _shown(url: str) -> str:
+    address, _, query = url.partition("?")
+    parts = address.split("/")
+    path = (part if _PLAIN_WORD.fullmatch(part) else _HIDDEN for part in parts[3:])
+    return "/".join([*parts[:3], *path]) + (f"?{_HIDDEN}" if query else "")
 
 
 def _fixed_texts(spec: AgentSpec) -> Iterator[Value]:

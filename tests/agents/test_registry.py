@@ -98,6 +98,17 @@ def test_credentials_reach_the_agent_and_nobody_else(stack, deployed):
     assert not files_holding(secret, stack.home)
 
 
+def test_a_key_in_a_urls_path_is_write_only_too(stack, deployed):
+    spec = deployed.webhook(url=f"{deployed.url}/hooks/v2/b3otter9x/chat")
+    with stack.http() as http:
+        created = http.post(AGENTS, json={"id": "ada", "spec": spec})
+        assert "otter" not in created.text + simulate(http).text
+        read_back = created.json()["versions"][0]["spec"]
+        assert read_back["webhook"]["url"] == f"{deployed.url}/hooks/v2/***/chat"
+        assert http.post(f"{AGENTS}/ada/versions", json={"spec": read_back}).status_code == 422
+    assert deployed.seen[0].path == "/hooks/v2/b3otter9x/chat"
+
+
 def test_a_key_in_a_webhooks_body_is_write_only_too(stack, deployed):
     template = {"q": "{{message}}", "auth": [{"key": "OTTER-7"}], "n": 3}
     spec = deployed.webhook(request_template=template)

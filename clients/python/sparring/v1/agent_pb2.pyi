@@ -129,7 +129,7 @@ class AgentVersion(_message.Message):
     note: _builtins.str
     @_builtins.property
     def spec(self) -> Global___AgentSpec:
-        """Keys, header values and URL queries are write-only, and read as "***"."""
+        """Keys, header values and what may be a key in a URL are write-only, and read as "***"."""
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...

@@ -233,7 +233,7 @@ type AgentVersion struct {
 	// `v1`, `v2` and so on.
 	Id   string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Note string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
-	// Keys, header values and URL queries are write-only, and read as "***".
+	// Keys, header values and what may be a key in a URL are write-only, and read as "***".
 	Spec          *AgentSpec             `protobuf:"bytes,3,opt,name=spec,proto3" json:"spec,omitempty"`
 	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -89,7 +89,7 @@ export type AgentVersion = Message<"sparring.v1.AgentVersion"> & {
   note: string;
 
   /**
-   * Keys, header values and URL queries are write-only, and read as "***".
+   * Keys, header values and what may be a key in a URL are write-only, and read as "***".
    *
    * @generated from field: sparring.v1.AgentSpec spec = 3;
    */
