@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from service_kit.models.prompt import OnText
+from service_kit.usage import tally
 from simulator_service.customer.casting import Casting
 from simulator_service.customer.customer import next_turn, turns_taken
 from simulator_service.judge import Judge
@@ -33,7 +34,9 @@ class PracticeService:
     async def turn(self, request: TurnRequest, on_text: OnText | None = None) -> TurnResponse:
         scenario = self._scenario(request)
         improviser = self._casting.improviser(feelings=True)
-        turn = await next_turn(improviser, scenario, request.transcript, on_text)
+        with tally() as usage:
+            turn = await next_turn(improviser, scenario, request.transcript, on_text)
+        turn.usage.CopyFrom(usage)
         turn.ended |= 0 < scenario.max_turns <= turns_taken(request.transcript) + 1
         return turn
 

@@ -32,6 +32,9 @@ class Ledger:
         self._service = service
         self._unsaved: defaultdict[tuple[str, str], Usage] = defaultdict(Usage)
         self._saving = asyncio.Lock()
+        insert = database.insert(spend)
+        sums = {name: spend.c[name] + insert.excluded[name] for name in _SUMS}
+        self._add = insert.on_conflict_do_update(index_elements=spend.primary_key, set_=sums)
 
     def record(self, model: str, usage: Usage) -> None:
         add(self._unsaved[current_call().caller.workspace, model], usage)
@@ -66,11 +69,8 @@ class Ledger:
             if not batch:
                 return
             rows = [self._row(*key, usage) for key, usage in sorted(batch.items())]
-            insert = self._database.insert(spend)
-            sums = {name: spend.c[name] + insert.excluded[name] for name in _SUMS}
-            upsert = insert.on_conflict_do_update(index_elements=spend.primary_key, set_=sums)
             try:
-                await self._database.write(lambda connection: connection.execute(upsert, rows))
+                await self._database.write(lambda connection: connection.execute(self._add, rows))
             except Unavailable:
                 log.warning("usage is held in memory until the database is back")
                 for key, usage in batch.items():

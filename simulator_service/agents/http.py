@@ -1,6 +1,5 @@
 """Posting to a deployed agent: no redirects, no cookies, and a bounded reply."""
 
-import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,6 +7,7 @@ from typing import Any
 
 import aiohttp
 import jiter
+from pydantic_core import to_json
 from yarl import URL
 
 from service_kit.models.failures import retry_after
@@ -42,7 +42,7 @@ class Poster:
         self._throttle = Throttle(_MOST_AT_ONCE)
 
     async def post(self, body: object, headers: Mapping[str, str]) -> Any:
-        reply = await self._patiently(json.dumps(body).encode(), headers)
+        reply = await self._patiently(to_json(body), headers)
         try:
             return jiter.from_json(reply, allow_inf_nan=False)
         except ValueError:

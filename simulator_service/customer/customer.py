@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from service_kit.models.prompt import OnText
-from service_kit.usage import tally
 from simulator_service.customer.protocol import Improviser
 from sparring.v1 import scenario_pb2
 from sparring.v1.practice_service_pb2 import TurnResponse
@@ -31,17 +30,12 @@ async def next_turn(
     on_text: OnText | None = None,
 ) -> TurnResponse:
     is_opening = not transcript or (scenario.agent_opens and not turns_taken(transcript))
-    with tally() as usage:
-        if is_opening and scenario.opening_line.strip():
-            mood = scenario.persona.mood or scenario_pb2.MOOD_NEUTRAL
-            turn = TurnResponse(
-                message=scenario.opening_line, mood=mood, satisfaction=STARTING_SATISFACTION[mood]
-            )
-            if on_text:
-                on_text(turn.message)
-        else:
-            turn = await improviser.improvise(scenario, transcript, on_text)
+    if is_opening and (line := scenario.opening_line).strip():
+        if on_text:
+            on_text(line)
+        mood = scenario.persona.mood or scenario_pb2.MOOD_NEUTRAL
+        return TurnResponse(message=line, mood=mood, satisfaction=STARTING_SATISFACTION[mood])
+    turn = await improviser.improvise(scenario, transcript, on_text)
     if is_opening:
         turn.resolved = turn.ended = False
-    turn.usage.CopyFrom(usage)
     return turn

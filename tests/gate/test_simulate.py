@@ -43,6 +43,11 @@ def test_modes_mix_and_scripted_lines_are_sent_verbatim(client, model):
     assert report["summary"]["totalCostCents"] > 0
 
 
+def test_the_customer_writes_no_feelings_that_nobody_will_see(client, model):
+    play_one(client, PROMPT_AGENT, live())
+    assert [*asked(model, "customer")[0].schema["properties"]] == ["reveal", "message", "status"]
+
+
 def test_hitting_the_turn_cap_is_still_judged(client):
     result = play_one(client, PROMPT_AGENT, live(max_turns=0))
     assert (result["turnCount"], result["stopReason"], result["status"]) == (
