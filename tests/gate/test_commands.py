@@ -63,12 +63,15 @@ def test_a_green_exit_never_stands_for_an_agent_that_did_not_play(stack, tmp_pat
     for arguments, why in [
         (("--agent", ""), "--agent is empty"),
         (("--agent", "ada", "--version", ""), "--version is empty"),
+        ((*BROKEN, "--agent", "ada"), "name only one"),
+        (("--baseline", "good.json", "--html", "good.json"), "would be overwritten"),
         ((*BROKEN, "--rejudge", "good.json"), "plays no agent"),
         (("--rejudge", "good.json", "--trials", "3"), "trials cannot go with rejudge"),
         (("--rejudge", "good.json", "--save", "good.json"), "would be overwritten"),
     ]:
         done = simulate(*arguments)
         assert (done.returncode, why in done.stderr) == (2, True)
+    assert simulate("--baseline", "good.json", "--save", "good.json").returncode == 0
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

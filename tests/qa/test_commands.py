@@ -208,3 +208,11 @@ def test_calibrate_counts_every_row_and_keeps_labels_from_the_judge(stack, model
     assert sorted(each["id"] for each in report["errors"]) == ["down", "typo"]
     assert report["unknown_labels"] == ["quokka"]
     assert not any("quokka" in each.text for each in model.requests)
+
+
+def test_an_output_gets_its_folder_and_never_replaces_the_rubric(stack, tmp_path):
+    rubric, call = rubric_in(tmp_path), EXAMPLES / "calls/kettle.txt"
+    refused = stack.cli("score", call, "--rubric", rubric, "--html", rubric)
+    assert (refused.returncode, "would be overwritten" in refused.stderr) == (2, True)
+    stack.cli("score", call, "--rubric", rubric, "--csv", table := tmp_path / "new/out.csv")
+    assert "kettle.txt" in table.read_text()

@@ -66,9 +66,10 @@ def test_an_output_never_overwrites_a_named_transcript(tmp_path):
         files_to_score([tmp_path / "a.csv"], besides=[tmp_path / "x/../a.csv"])
 
 
-def test_an_output_never_overwrites_the_manifest(tmp_path):
-    with pytest.raises(Invalid, match="two options"):
-        files_to_score([tmp_path], besides=[tmp_path / "list.csv", None, tmp_path / "list.csv"])
+def test_an_output_never_overwrites_a_transcript_in_a_named_folder(tmp_path):
+    (tmp_path / "call.csv").write_text("speaker,text\nAgent,Hi.\nCustomer,Hello.\n")
+    with pytest.raises(Invalid, match="both as a transcript"):
+        files_to_score([tmp_path], besides=[tmp_path / "call.csv"])
 
 
 def test_files_of_one_name_are_different_calls_and_the_first_keeps_its_id(tmp_path):

@@ -22,6 +22,7 @@ from sparring.qa.job import Result, Scored, Unscored, load_grading, start_job
 from sparring.qa.manifest import load_manifest
 from sparring.qa.totals import Totals
 from sparring.readers import Unreadable
+from sparring.reports.files import check_targets
 from sparring.v1.score_pb2 import OUTCOME_MISSED, OUTCOME_UNDECIDED
 
 _OUTCOMES = ("met", "missed", "undecided", "not_applicable")
@@ -61,6 +62,7 @@ def score(
     if not named:
         raise Invalid("Name a transcript file, a folder, or a --manifest.")
     files = sources.files_to_score(named, besides=[rubric, manifest, csv, html])
+    check_targets([csv, html], inputs=[rubric, manifest])
     recordings = any(map(is_recording, files))
     found = sources.conversations(files, agent, listings)
     top = list(islice(found, 2))

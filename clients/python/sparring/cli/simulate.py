@@ -78,12 +78,14 @@ def simulate(
         "judge_model": judge_model,
         "concurrency": concurrency,
     }
-    override(file.request, changes)
+    override(file.request, changes, has_function=bool(python))
     if only:
         file.keep_only(only)
     wanted = {"json": save, "junit": junit, "markdown": markdown, "html": html}
     targets = {form: path for form, path in wanted.items() if path}
-    files.check_targets([*targets.values()], inputs=[suite, rejudge] if rejudge else [suite])
+    # A new report may replace its baseline.
+    renewed = save and baseline and save.resolve() == baseline.resolve()
+    files.check_targets(targets.values(), inputs=[suite, rejudge, None if renewed else baseline])
 
     # What the agent's own code prints must not get into the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):

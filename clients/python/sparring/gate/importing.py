@@ -17,11 +17,12 @@ def import_function(name: str, folder: Path, field: str) -> AgentFunction:
     if not place:
         raise Invalid.field(field, f"must be like agent.py:reply, not {quoted(name)}")
     try:
-        function: AgentFunction = getattr(_imported(place, folder), attribute)
+        module = _imported(place, folder)
     except (Exception, SystemExit) as error:
         raise Invalid.field(field, f"cannot be imported: {describe(error)}") from None
+    function: AgentFunction | None = getattr(module, attribute, None)
     if not callable(function):
-        raise Invalid.field(field, f"{quoted(name)} is not a function")
+        raise Invalid.field(field, f"{quoted(place)} has no function {quoted(attribute)}")
     return function
 
 

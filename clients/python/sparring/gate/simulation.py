@@ -60,18 +60,24 @@ async def simulate_async(
             request.CopyFrom(suite)
         else:
             request = from_dict(dict(suite), SimulateRequest)
-        override(request, fields)
+        override(request, fields, has_function=bool(agent))
         if client is None:
             services = connect_async(local=local, environment=allowing(request.agent))
             client = await stack.enter_async_context(services)
         return await Simulation(request, agent).run(client)
 
 
-def override(request: SimulateRequest, fields: Mapping[str, Any]) -> None:
-    """Replace each field that has a value, even with zero or false."""
+def override(request: SimulateRequest, fields: Mapping[str, Any], has_function: bool) -> None:
+    """Replace each field that has a value, even with zero or false.
+
+    One that would be ignored is refused: a green gate must stand for what was asked for.
+    """
     given = {name: value for name, value in fields.items() if value is not None}
     if "rejudge" in given and (idle := [name for name in _FOR_PLAYING if name in given]):
         raise Invalid(f"{idle[0]} cannot go with rejudge, which plays no agent.")
+    has_baseline = given.get("baseline_version_id") or request.baseline_version_id
+    if has_function and "agent_id" in given and not has_baseline:
+        raise Invalid("A function plays in place of a registered agent; name only one of them.")
     changes = from_dict(given, SimulateRequest)
     validate(changes)
     for name in given.keys() & request.DESCRIPTOR.fields_by_name.keys():

@@ -1,7 +1,6 @@
 """From the paths that a person names to the conversations in them."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -25,14 +24,16 @@ class Recording(Conversation):
 
 def files_to_score(paths: Sequence[Path], besides: Sequence[Path | None]) -> list[Path]:
     """`besides` are the job's own files, such as its rubric, which a folder may hold too."""
-    own = Counter(path.resolve() for path in besides if path)
-    if twice := [path for path, count in own.items() if count > 1]:
-        raise Invalid(f"{twice[0]} is named in two options, and one would overwrite it.")
-    if both := [path for path in paths if path.resolve() in own]:
-        raise Invalid(f"{both[0]} is named both as a transcript and in an option.")
-    if files := [file for file in files_in(paths) if file.resolve() not in own]:
-        return files
-    raise Invalid(f"There are no transcript files in {', '.join(map(str, paths))}.")
+    own = {path.resolve() for path in besides if path}
+    files = []
+    for file in files_in(paths):
+        if file.resolve() not in own:
+            files.append(file)
+        elif file in paths or isinstance(next(read(file)), Conversation):
+            raise Invalid(f"{file} is named both as a transcript and in an option.")
+    if not files:
+        raise Invalid(f"There are no transcript files in {', '.join(map(str, paths))}.")
+    return files
 
 
 def conversations(

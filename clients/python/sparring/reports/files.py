@@ -1,7 +1,7 @@
 """Writing a report to files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -10,10 +10,10 @@ from sparring.contract.to_json import to_json
 from sparring.v1.simulation_report_pb2 import SimulationReport
 
 
-def check_targets(targets: Sequence[Path], inputs: Sequence[Path]) -> None:
-    """A report that has nowhere to go should say so before the batch is paid for."""
-    taken = {path.resolve() for path in inputs}
-    for path in targets:
+def check_targets(targets: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """A report that has nowhere to go should say so before the work is paid for."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, targets):
         if path.resolve() in taken:
             raise Invalid(f"{path}: is named twice, and would be overwritten")
         taken.add(path.resolve())
