@@ -3,17 +3,11 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.rpc.BadRequest;
 import com.google.rpc.ErrorInfo;
 import io.grpc.Channel;
-import io.grpc.ClientInterceptors;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
 import io.grpc.StatusRuntimeException;
-import io.grpc.TlsChannelCredentials;
 import io.grpc.protobuf.StatusProto;
-import io.grpc.stub.MetadataUtils;
-import java.net.URI;
 import java.util.Objects;
+import sparring.Sparring;
 import sparring.v1.AgentSpec;
 import sparring.v1.Entry;
 import sparring.v1.PracticeServiceGrpc;
@@ -28,14 +22,13 @@ public final class Tour {
   private static final String SCENARIO = "duplicate-charge";
 
   public static void main(String[] args) throws InvalidProtocolBufferException {
-    ManagedChannel connection = connect(URI.create(setting("SPARRING_URL")));
+    ManagedChannel channel = Sparring.connect(setting("SPARRING_URL"), setting("SPARRING_API_KEY"));
     try {
-      Channel channel = withKey(connection, setting("SPARRING_API_KEY"));
       practise(channel);
       simulate(channel);
       readAnError(channel);
     } finally {
-      connection.shutdownNow();
+      channel.shutdownNow();
     }
   }
 
@@ -94,21 +87,6 @@ public final class Tour {
         }
       }
     }
-  }
-
-  private static ManagedChannel connect(URI url) {
-    boolean plain = "grpc".equals(url.getScheme());
-    var credentials = plain ? InsecureChannelCredentials.create() : TlsChannelCredentials.create();
-    return Grpc.newChannelBuilder(url.getAuthority(), credentials)
-        // A large batch's report is past gRPC's default of 4 MB.
-        .maxInboundMessageSize(256 << 20)
-        .build();
-  }
-
-  private static Channel withKey(Channel channel, String key) {
-    var headers = new Metadata();
-    headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + key);
-    return ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers));
   }
 
   private static Entry entry(Role role, String content) {

@@ -10,6 +10,9 @@ export {
 
 /** A gRPC transport that sends `key` with each call. `url` is `grpc://host:port`, or `grpcs://` for TLS. */
 export function connect(url: string, key: string): Transport {
+  if (!/^grpcs?:\/\//.test(url)) {
+    throw new Error(`"${url}" is not an address like grpc://127.0.0.1:50051`);
+  }
   const authorize: Interceptor = (next) => (request) => {
     request.header.set("authorization", `Bearer ${key}`);
     return next(request);
