@@ -22,23 +22,31 @@ def now() -> int:
     return time.time_ns() // 1000
 
 
+def _expiry() -> int:
+    return now() + _LEASE_SECONDS * 10**6
+
+
 @asynccontextmanager
 async def claimed(database: Database, workspace: str, call_id: str) -> AsyncIterator[None]:
     name, holder = f"{workspace}/{call_id}", secrets.token_hex(8)
     ours = (claims.c.name == name) & (claims.c.holder == holder)
 
     def take(connection: sa.Connection) -> bool:
-        lease = {"holder": holder, "expires_at": now() + _LEASE_SECONDS * 10**6}
-        free = ours | (claims.c.expires_at < now())
+        lease = {"holder": holder, "expires_at": _expiry()}
+        free = claims.c.expires_at < now()
         insert = database.insert(claims).values(name=name, **lease)
         upsert = insert.on_conflict_do_update(index_elements=["name"], set_=lease, where=free)
         return connection.scalar(upsert.returning(claims.c.holder)) is not None
+
+    def extend(connection: sa.Connection) -> None:
+        # Never an insert, as a renewal that is under way may land after the claim is let go.
+        connection.execute(claims.update().where(ours).values(expires_at=_expiry()))
 
     async def renew() -> None:
         while True:
             await asyncio.sleep(_LEASE_SECONDS / 3)
             with suppress(Unavailable):
-                await database.write(take)
+                await database.write(extend)
 
     wait = _FIRST_WAIT_SECONDS
     while not await database.write(take):

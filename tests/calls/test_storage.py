@@ -18,8 +18,11 @@ from service_kit.settings import StoreSettings
 from sparring.v1.call_pb2 import Call, Review, Scoring
 from sparring.v1.score_pb2 import Score
 from sparring.v1.transcript_pb2 import Entry
-from tests.calls.records import CARD, Records, saying
+from tests.calls.records import Records, saying
 from tests.support.stack import eventually, files_holding, start_stack
+
+# No other test uses it, so none can have left it in the home that they share.
+CARD = "6011 0009 9013 9424"
 
 
 @pytest.fixture
