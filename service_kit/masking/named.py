@@ -22,7 +22,8 @@ class Secret:
         self.mention = re.compile(rf"\b(?:{name})\b{_OTHER_THING}", re.I)
         self.field_name = re.compile(rf"(?:^|[_ -])(?:{name})$", re.I)
         secret = f"(?P<secret>{value})"
-        self._after_name = re.compile(rf"(?<![^\W_])(?:{name}){_OTHER_THING}{_LINK}{secret}", re.I)
+        named = rf"(?<![^\W\d_])(?:{name}){_OTHER_THING}"
+        self._after_name = re.compile(f"{named}{_LINK}{secret}", re.I)
         self._bare_answer = re.compile(f"{_LEAD_IN}{secret}{_SIGN_OFF}", re.I)
 
     def mask_after_name(self, text: str, hide: Hide) -> str:

@@ -1,3 +1,4 @@
+import random
 from datetime import date, timedelta
 
 import pytest
@@ -41,6 +42,7 @@ GAPS = [" ", ", ", " - "]
         ("\uff14" + "\uff11" * 15, "[CARD_NUMBER]"),
         ("cvc 123, otp 4821", "cvc [SECURITY_CODE], otp [PIN]"),
         ("social security number 078051120", "social security number [SSN]"),
+        ("ext 12PIN 4821", "ext 12PIN [PIN]"),
         ("ssn 078051120", "ssn [SSN]"),
         ("use sk-ant-abcdefghijklmnopqrstuv", "use [API_KEY]"),
     ],
@@ -107,9 +109,11 @@ def test_a_bare_answer_is_masked_anywhere_in_the_turn_after_the_question(answer,
     assert [said[3].content, said[5].content] == [masked, "4821"]
 
 
-@given(st.text(alphabet="0123456789 -pinCV:", max_size=60))
-def test_masking_twice_changes_nothing(text):
-    assert mask(mask(text)) == mask(text)
+def test_masking_twice_changes_nothing():
+    chance, pieces = random.Random(1), [*"0123456789  -:", "pin", "CVV"]
+    for _ in range(5000):
+        masked = mask("".join(chance.choices(pieces, k=50)))
+        assert mask(masked) == masked
 
 
 def test_tool_calls_and_bare_answers_are_masked_in_a_copy():
