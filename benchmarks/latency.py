@@ -4,16 +4,16 @@ import asyncio
 import gc
 import json
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from statistics import median, quantiles
 
 import aiohttp
 import uvloop
 
+from benchmarks import tables
 from benchmarks.ours import Sparring, scenario
 from benchmarks.peers.work import AGENT_REPLY, CUSTOMER_MODEL, Work
-from benchmarks.side_by_side import CALL_SECONDS, Row
-from benchmarks.stage import Stage
+from benchmarks.stage import CALL_SECONDS, Stage
 from fake_model.answers import CUSTOMER_LINE
 from fake_model.refusals import API_KEY
 from sparring.contract.from_json import from_dict
@@ -31,7 +31,9 @@ Call = Callable[[], Awaitable[float]]
 """Makes one call, and returns the clock's time at its first word."""
 
 
-def added_by_a_turn(stage: Stage, ours: Sparring) -> Iterator[Row]:
+def added_by_a_turn(stage: Stage, ours: Sparring) -> None:
+    headers = ("Load", "Over", "First word, median", "Whole turn, median", "Whole turn, p99")
+    tables.begin("Milliseconds that a turn adds", *headers)
     for streamed, rate in _RATES.items():
         work = stage.set_for(Work(1), CALL_SECONDS)
         gc.disable()  # A pause here, where the fake model runs, would be blamed on the service.
@@ -44,11 +46,8 @@ def added_by_a_turn(stage: Stage, ours: Sparring) -> Iterator[Row]:
                 median(whole) - median(model_whole),
                 _p99(whole) - median(model_whole),
             )
-            yield (
-                f"{rate} a second{', streamed' * streamed}",
-                name,
-                *(f"{1000 * each:.1f}" for each in added),
-            )
+            load = f"{rate} a second{', streamed' * streamed}"
+            tables.row(load, name, *(1000 * each for each in added))
 
 
 async def _measure(

@@ -75,9 +75,6 @@ class Sparring:
         """The services', and this thread's as their client. The fake model has other threads."""
         return time.thread_time() + sum(sum(each.cpu_times()[:2]) for each in self.processes)
 
-    def megabytes(self) -> float:
-        return sum(each.memory_info().rss for each in self.processes) / 1e6
-
     def play(self, work: Work) -> Measured:
         if work.warm_up:
             self.play(replace(work, conversations=1, warm_up=False))

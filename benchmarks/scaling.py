@@ -3,14 +3,14 @@
 import json
 import resource
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from benchmarks import tables
 from benchmarks.bulk import RUBRIC, transcript
 from benchmarks.ours import Sparring
 from benchmarks.peers.work import Work
-from benchmarks.side_by_side import Row
 from benchmarks.stage import Stage
 from sparring.contract.from_json import from_dict
 from sparring.v1.judge_service_pb2 import ScoreRequest
@@ -23,7 +23,9 @@ _REPEATS = 100
 Job = Callable[[], object]
 
 
-def tenfold(stage: Stage, ours: Sparring) -> Iterator[Row]:
+def tenfold(stage: Stage, ours: Sparring) -> None:
+    headers = ("Size of", "Usual", "CPU s", "CPU s at ten times", "Ratio")
+    tables.begin("Ten times the usual job", *headers)
     jobs: dict[str, tuple[Callable[[int], Job], int]] = {
         "Entries in a transcript, scored 100 times": (partial(_transcript, ours), 100),
         "Scenarios in a batch": (lambda size: partial(ours.play, stage.set_for(Work(size))), 100),
@@ -33,7 +35,7 @@ def tenfold(stage: Stage, ours: Sparring) -> Iterator[Row]:
     for name, (prepare, usual) in jobs.items():
         stage.set_for(Work(0))
         small, large = (_cpu(ours, prepare(size)) for size in (usual, 10 * usual))
-        yield name, f"{usual}", f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}"
+        tables.row(name, usual, small, large, large / small)
 
 
 def _cpu(ours: Sparring, job: Job) -> float:

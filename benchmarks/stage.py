@@ -10,6 +10,7 @@ from benchmarks.peers.work import AGENT_REPLY, CUSTOMER_MODEL, Work
 from fake_model import Answer, FakeModel, Request
 from fake_model.answers import CUSTOMER_LINE, NOTE
 
+CALL_SECONDS = 0.2
 _PASSING_VALUES = {"string": NOTE, "boolean": True, "number": 10, "integer": 10, "array": []}
 
 
