@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import jiter
-
-from service_kit.models.prompt import Message, Prompt, ToolUse, Unusable
+from service_kit.models.prompt import Message, Prompt, ToolUse
+from sparring.contract.agent_json import call_fields
 
 
 def request(prompt: Prompt) -> dict[str, Any]:
@@ -28,18 +27,10 @@ def request(prompt: Prompt) -> dict[str, Any]:
     return body
 
 
-def tool_use(call: Any) -> ToolUse:
-    """Read `{id, function: {name, arguments}}` or `{name, arguments}`. Arguments may be JSON."""
-    try:
-        function = call.get("function") or call
-        name, arguments = function["name"], function.get("arguments") or {}
-        if isinstance(arguments, str):
-            arguments = jiter.from_json(arguments.encode(), allow_inf_nan=False)
-        if isinstance(name, str) and isinstance(arguments, dict):
-            return ToolUse(str(call.get("id") or name), name, arguments)
-    except (AttributeError, KeyError, ValueError):
-        pass
-    raise Unusable("a tool call lacks a name, or its arguments are not a JSON object")
+def tool_use(call: dict[str, Any]) -> ToolUse:
+    """Raises `Invalid` if it has no name, or its arguments are not a JSON object."""
+    fields = call_fields(call)
+    return ToolUse(str(call.get("id") or fields["name"]), fields["name"], fields["arguments"])
 
 
 def _messages(message: Message) -> Iterator[dict[str, Any]]:

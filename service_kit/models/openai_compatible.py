@@ -9,6 +9,7 @@ from service_kit.models.failures import failure, unreachable
 from service_kit.models.prices import has_price, priced
 from service_kit.models.prompt import OnText, Prompt, Reply, Unusable
 from service_kit.usage import charge
+from sparring.contract.errors import Invalid
 from sparring.v1.usage_pb2 import Usage
 
 _FINISHED = ("stop", "tool_calls")
@@ -55,7 +56,10 @@ class OpenAICompatible:
             raise Unusable(_UNFINISHED.get(finish, "its answer broke off"))
         if _was_shortened(request, usage):
             raise Unusable("its server read only part of the prompt; raise its context length")
-        return Reply(text or "", [chat_format.tool_use(call.to_dict()) for call in calls or ()])
+        try:
+            return Reply(text or "", [chat_format.tool_use(call.to_dict()) for call in calls or ()])
+        except Invalid as error:
+            raise Unusable(error.message) from None
 
     def is_priced(self, model: str) -> bool:
         return has_price(model, self._base_url)

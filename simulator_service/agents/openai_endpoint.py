@@ -9,11 +9,12 @@ from service_kit.models.prompt import Prompt, Reply
 from simulator_service.agents.chat import Chat
 from simulator_service.agents.endpoints import session_headers
 from simulator_service.agents.http import Poster
-from simulator_service.agents.reported import sort_calls
-from simulator_service.agents.text_agent import Session
+from simulator_service.agents.text_agent import Session, reading_reply
 from simulator_service.conversation import AgentFailed
+from sparring.contract.agent_json import call_fields, sort_calls
+from sparring.contract.from_json import from_dict
 from sparring.v1.agent_pb2 import OpenAiEndpoint
-from sparring.v1.agent_service_pb2 import RespondResponse
+from sparring.v1.agent_service_pb2 import RespondResponse, ToolCalls
 from sparring.v1.transcript_pb2 import Entry, ToolCall
 
 _PATH = "/chat/completions"
@@ -51,11 +52,12 @@ class OpenAiResponder:
         if finish in _CUT_OFF:
             raise AgentFailed(f"The agent's reply was cut off ({finish}).")
 
-        waiting = finish == "tool_calls" or not text.strip()
-        made, handed_back = sort_calls(message.get("tool_calls"), waiting)
-        response = self._chat.hear(Reply(text, handed_back))
-        if made is not None:
-            response.made.CopyFrom(made)
+        if (calls := message.get("tool_calls")) is None:
+            return self._chat.hear(Reply(text))
+        with reading_reply():
+            made, handed_back = sort_calls(calls, finish == "tool_calls" or not text.strip())
+            response = self._chat.hear(Reply(text, [*map(chat_format.tool_use, handed_back)]))
+            response.made.CopyFrom(from_dict({"calls": [*map(call_fields, made)]}, ToolCalls))
         return response
 
 

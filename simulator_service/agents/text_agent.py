@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -113,6 +114,15 @@ class TextAgent:
         results = mocks[chosen].results
         call.result.CopyFrom(results[min(self._mock_uses[chosen], len(results) - 1)])
         self._mock_uses[chosen] += 1
+
+
+@contextmanager
+def reading_reply() -> Iterator[None]:
+    """What cannot be read is the agent's failure, and not the caller's bad input."""
+    try:
+        yield
+    except Invalid as error:
+        raise AgentFailed(f"The agent's reply cannot be read: {error.message}.") from None
 
 
 def latest_line(transcript: Sequence[Entry]) -> str:

@@ -11,8 +11,7 @@ from jmespath.parser import ParsedResult
 
 from simulator_service.agents.endpoints import session_headers
 from simulator_service.agents.http import Poster
-from simulator_service.agents.reported import reading_reply
-from simulator_service.agents.text_agent import Session, latest_line
+from simulator_service.agents.text_agent import Session, latest_line, reading_reply
 from simulator_service.conversation import AgentFailed
 from sparring.contract.agent_json import chat_messages, read_reply
 from sparring.contract.errors import Invalid, quoted
