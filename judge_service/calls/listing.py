@@ -2,7 +2,6 @@
 
 import base64
 import struct
-from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,13 +12,11 @@ from sparring.contract.errors import Invalid
 from sparring.v1.call_pb2 import Call
 from sparring.v1.call_service_pb2 import GetAgentReportRequest, ListCallsRequest, ListCallsResponse
 
-Selection = ListCallsRequest | GetAgentReportRequest
-
 _PAGE_SIZE = 50
 _POSITION = struct.Struct(">qq")
 
 
-def matching(workspace: str, request: Selection) -> sa.Select[Any]:
+def matching(workspace: str, request: ListCallsRequest | GetAgentReportRequest) -> sa.Select[Any]:
     """The start time and key of each call that a request picks out."""
     labelled = [labels.alias() for _ in request.labels]
     # With a label to go by, its own index has the calls in order.
@@ -28,18 +25,13 @@ def matching(workspace: str, request: Selection) -> sa.Select[Any]:
     query = query.where(lead.c.workspace == workspace)
     for table, (name, value) in zip(labelled, request.labels.items(), strict=True):
         query = query.join(table).where(table.c.name == name, table.c.value == value)
-    return query.where(*by_agent_and_time(request, calls.c.agent, lead.c.started_at))
-
-
-def by_agent_and_time(
-    request: Selection, agent: sa.ColumnElement[str], started_at: sa.ColumnElement[int]
-) -> Iterator[sa.ColumnElement[bool]]:
     if request.agent:
-        yield agent == request.agent
+        query = query.where(calls.c.agent == request.agent)
     if request.HasField("since"):
-        yield started_at >= request.since.ToMicroseconds()
+        query = query.where(lead.c.started_at >= request.since.ToMicroseconds())
     if request.HasField("before"):
-        yield started_at < request.before.ToMicroseconds()
+        query = query.where(lead.c.started_at < request.before.ToMicroseconds())
+    return query
 
 
 def page(connection: sa.Connection, workspace: str, request: ListCallsRequest) -> ListCallsResponse:

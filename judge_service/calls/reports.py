@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from judge_service.calls.listing import by_agent_and_time, matching
+from judge_service.calls.listing import matching
 from judge_service.calls.store import load
 from judge_service.calls.tables import calls, results
 from sparring.v1.call_pb2 import Call
@@ -25,6 +25,8 @@ from sparring.v1.call_service_pb2 import GetAgentReportRequest
 
 _MOST_TOTALS = 20
 _MOST_CRITERIA = 100
+# Past this share of a workspace, to read a whole index is quicker than to look up each call.
+_LARGE_SHARE = 0.2
 _SUMS = (
     sa.func.count(),
     sa.func.count(results.c.points),
@@ -50,14 +52,7 @@ class _Use(NamedTuple):
 def report(
     connection: sa.Connection, workspace: str, request: GetAgentReportRequest
 ) -> AgentReport:
-    matched = matching(workspace, request)
-    chosen = sa.select(results.c.fingerprint).where(
-        results.c.workspace == workspace,
-        *by_agent_and_time(request, results.c.agent, results.c.started_at),
-    )
-    if request.labels:
-        chosen = chosen.where(results.c.call.in_(matched.with_only_columns(calls.c.key)))
-
+    count, chosen = _choose(connection, workspace, request)
     uses = _most_used_first(connection, chosen)
     totals = [use for use in uses if use.is_total][:_MOST_TOTALS]
     criteria = [use for use in uses if not use.is_total][:_MOST_CRITERIA]
@@ -81,11 +76,28 @@ def report(
         return [measure for _, measure in sorted(placed, key=itemgetter(0))]
 
     return AgentReport(
-        calls=connection.execute(matched.with_only_columns(sa.func.count())).scalar_one(),
+        calls=count,
         totals=measures(totals),
         criteria=measures(criteria),
         omitted=len(uses) - len(totals) - len(criteria),
     )
+
+
+def _choose(
+    connection: sa.Connection, workspace: str, request: GetAgentReportRequest
+) -> tuple[int, sa.Select[Any]]:
+    """How many calls a request picks out, and the fingerprint of each of their results."""
+    matched, everything = matching(workspace, request), matching(workspace, GetAgentReportRequest())
+    count, out_of = (
+        connection.execute(query.with_only_columns(sa.func.count())).scalar_one()
+        for query in (matched, everything)
+    )
+    chosen = sa.select(results.c.fingerprint)
+    is_matched = results.c.call.in_(matched.with_only_columns(calls.c.key))
+    if count < out_of * _LARGE_SHARE:
+        return count, chosen.where(is_matched)
+    chosen = chosen.where(results.c.workspace == workspace)
+    return count, chosen if count == out_of else chosen.where(is_matched)
 
 
 def _most_used_first(connection: sa.Connection, chosen: sa.Select[Any]) -> list[_Use]:

@@ -81,7 +81,8 @@ def call_row(workspace: str, call: Call) -> dict[str, Any]:
 
 def other_rows(workspace: str, key: int, call: Call) -> dict[sa.Table, list[dict[str, Any]]]:
     place = {"call": key, "workspace": workspace, "started_at": call.started_at.ToMicroseconds()}
-    reported = {"agent": call.agent, "day": call.started_at.ToDatetime().toordinal(), **place}
+    day = call.started_at.ToDatetime().toordinal()
+    reported = {"call": key, "workspace": workspace, "agent": call.agent, "day": day}
     return {
         records: [{"call": key, "record": call.SerializeToString()}],
         labels: [{"name": name, "value": value, **place} for name, value in call.labels.items()],

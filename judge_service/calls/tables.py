@@ -59,7 +59,7 @@ labels = sa.Table(
 
 # A call's latest result under each fingerprint: a total, or a criterion's score. Each index holds
 # all that a report reads, in the order of one of its groupings, so a report need not sort.
-_REPORTED = ("started_at", "call", "is_total", "points", "passed", "undecided")
+_REPORTED = ("call", "is_total", "points", "passed", "undecided")
 results = sa.Table(
     "call_results",
     metadata,
@@ -71,10 +71,9 @@ results = sa.Table(
     sa.Column("undecided", sa.Integer, nullable=False),
     sa.Column("workspace", sa.Text, nullable=False),
     sa.Column("agent", Digest, nullable=False),
-    sa.Column("started_at", sa.BigInteger, nullable=False),
     sa.Column("day", sa.Integer, nullable=False),
-    sa.Index("call_results_by_agent", "workspace", "agent", "fingerprint", "day", *_REPORTED),
-    sa.Index("call_results_by_day", "workspace", "fingerprint", "day", "agent", *_REPORTED),
+    sa.Index("call_results_by_agent", "workspace", "agent", "fingerprint", *_REPORTED),
+    sa.Index("call_results_by_day", "workspace", "fingerprint", "day", *_REPORTED),
 )
 
 claims = sa.Table(

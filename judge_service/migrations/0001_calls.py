@@ -32,16 +32,16 @@ def upgrade() -> None:
         *_required(value=sa.Text, workspace=sa.Text, started_at=sa.BigInteger),
         sa.Index("call_labels_by_value", "workspace", "name", "value", "started_at", "call"),
     )
-    reported = ("started_at", "call", "is_total", "points", "passed", "undecided")
+    reported = ("call", "is_total", "points", "passed", "undecided")
     op.create_table(
         "call_results",
         _of_a_call(),
         sa.Column("fingerprint", sa.Text, primary_key=True),
         sa.Column("points", sa.Double),
         *_required(is_total=sa.Boolean, passed=sa.Integer, undecided=sa.Integer),
-        *_required(workspace=sa.Text, agent=sa.Text, started_at=sa.BigInteger, day=sa.Integer),
-        sa.Index("call_results_by_agent", "workspace", "agent", "fingerprint", "day", *reported),
-        sa.Index("call_results_by_day", "workspace", "fingerprint", "day", "agent", *reported),
+        *_required(workspace=sa.Text, agent=sa.Text, day=sa.Integer),
+        sa.Index("call_results_by_agent", "workspace", "agent", "fingerprint", *reported),
+        sa.Index("call_results_by_day", "workspace", "fingerprint", "day", *reported),
     )
     op.create_table(
         "call_claims",

@@ -94,6 +94,8 @@ def test_a_report_keeps_the_most_used_totals_and_counts_the_rest(team):
     report = team.report()
     assert [each.tally.calls for each in report.totals] == [5] + [1] * 19
     assert (report.omitted, report.criteria[0].tally.calls) == (2, 26)
+    (few,) = team.report(agent="Ana").totals
+    assert (few.tally.calls, few.tally.mean, len(few.trend)) == (2, 62.5, 2)
 
 
 def test_a_reports_filters_narrow_its_sums_trend_and_ranking_alike(team):

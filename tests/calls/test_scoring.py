@@ -6,6 +6,7 @@ import pytest
 from fake_model import Answer, judge_finds
 from sparring.client import Client
 from sparring.contract.errors import Conflict, Forbidden, Invalid, ModelFailed, NotFound
+from sparring.v1.call_report_pb2 import AgentReport
 from sparring.v1.score_pb2 import OUTCOME_MET, OUTCOME_MISSED, VERDICT_FAIL, VERDICT_PASS
 from tests.calls.records import CARD, OTHER_CARD, Records, finds, saying
 from tests.support.samples import RUBRIC, SCENARIO, TRANSCRIPT, entries
@@ -195,6 +196,6 @@ def test_another_workspaces_call_is_not_found(records, either_stack):
     for name in ("rescore", "review", "get", "delete"):
         with pytest.raises(NotFound):
             everything(stranger)[name]()
-    assert (stranger.ids(), stranger.report().calls) == ([], 0)
+    assert (stranger.ids(), stranger.report()) == ([], AgentReport())
     assert not stranger.score(transcript=saying("Hello.")).reused
     assert records.get() == stored
