@@ -26,6 +26,7 @@ VALID = RESOURCES | {
     "/api/v1/practice-studio/turn": PRACTICE,
     "/api/v1/practice-studio/score": PRACTICE,
     "/api/v1/judge/score": SCORING,
+    "/api/v1/calls/{call_id}:rescore": {"scoreRequest": {"rubric": RUBRIC}},
 }
 
 

@@ -42,6 +42,7 @@ def test_no_request_gets_a_500_or_a_response_that_the_document_forbids(tmp_path)
         environment = {
             "SPARRING_API_KEY": key,
             "SCHEMATHESIS_HOOKS": "tests.clients.fuzzing_hooks",
+            "PYTHONHASHSEED": "0",
             "PYTHONPATH": str(ROOT),
         }
         command = (schemathesis, "run", ROOT / "docs/openapi.json", "--url", stack.http_url)
