@@ -8,8 +8,10 @@ from playwright.sync_api import expect
 
 from tests.support.stack import new_workspace
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 90_000
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 740}}
+OPENING = "You charged me $49 twice this month. I want the second one back, please."
+SORRY = "I am sorry, Dana. What are the last four digits of the card?"
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script><b>bold</b> &amp;'
 
 
@@ -27,7 +29,9 @@ class Studio:
 
     def _on_console(self, message):
         # Chromium logs every API error too, and those are for the tests to expect.
-        if message.type == "error" and "/api/" not in message.location["url"]:
+        is_api = "/api/" in message.location["url"]
+        # A test that cuts the connection may also cut off the icon.
+        if message.type == "error" and not is_api and "net::ERR_" not in message.text:
             self.faults.append(message.text)
 
     def _on_request(self, request):

@@ -4,13 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from fake_model import Answer, customer_says, judge_finds
-from tests.support.stack import eventually, files_holding, start_stack
-from tests.web.studio import MARKUP, SIZES
+from tests.support.stack import eventually, files_holding
+from tests.web.studio import MARKUP, OPENING, SIZES, SORRY
 
 pytestmark = pytest.mark.slow
 
-OPENING = "You charged me $49 twice this month. I want the second one back, please."
-SORRY = "I am sorry, Dana. What are the last four digits of the card?"
 REFUND = "I have refunded it. It takes 3 to 5 business days."
 
 
@@ -137,6 +135,13 @@ def test_on_a_phone_the_objective_the_mood_and_the_latest_line_stay_in_view(stud
         expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
     studio.check("room-folded")
 
+    page.set_viewport_size(SIZES["phone"])
+    page.context.set_offline(True)
+    studio.send("Hello?")
+    page.get_by_text("Objective and briefing").click()
+    for part in (".notice", ".composer"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
+
 
 def test_markup_stays_text(studio, model):
     def script(request):
@@ -156,74 +161,3 @@ def test_markup_stays_text(studio, model):
     expect(studio.page.locator("body script, main img, .bubble b")).to_have_count(0)
     expect(studio.page).to_have_title("Charged twice this month · Sparring")
     studio.check("markup")
-
-
-def test_a_turn_that_fails_midway_is_discarded_and_the_line_is_kept(studio, model):
-    studio.sign_in()
-    studio.start()
-    cut = '{"reveal": [], "message": "Half of an answer. And the start of some'
-    model.script = lambda _: Answer(cut, stream_error="invalid_request_error")
-    studio.send(SORRY)
-    expect(studio.alert).to_contain_text("Try again")
-    expect(studio.page.get_by_text("Half of an answer")).to_have_count(0)
-    studio.check("turn-failed")
-
-    studio.press("Edit my last line")
-    expect(studio.reply).to_have_value(SORRY)
-    expect(studio.lines).to_have_text([OPENING])
-
-
-def test_with_no_connection_the_page_says_so_and_carries_on_afterwards(studio):
-    studio.sign_in()
-    studio.start()
-    studio.page.context.set_offline(True)
-    studio.send(SORRY)
-    expect(studio.alert).to_contain_text("Check your connection")
-    studio.page.context.set_offline(False)
-    studio.press("Try again")
-    expect(studio.lines).to_have_count(3)
-
-
-def test_with_the_judge_down_the_conversation_is_kept_and_scored_later(studio, model, tmp_path):
-    with start_stack(tmp_path, model.environment) as stack:
-        studio.stack = stack
-        studio.sign_in()
-        studio.start()
-        stack.services.judge.close()
-        studio.say(SORRY)
-        studio.press("Finish and score")
-        expect(studio.alert).to_contain_text("The judge, or its database, cannot be reached.")
-        expect(studio.alert).to_contain_text("Nothing is lost. Try again")
-        expect(studio.lines).to_have_count(3)
-        studio.check("judge-down")
-        same_port = {"SPARRING_HTTP_PORT": stack.http_url.rpartition(":")[2]}
-
-    with start_stack(tmp_path, model.environment | same_port):
-        studio.press("Try again")
-        expect(studio.heading("Scorecard")).to_be_visible()
-
-
-def test_two_tabs_share_one_attempt_without_losing_a_line(studio):
-    studio.sign_in()
-    studio.start()
-    other = studio.page.context.new_page()
-    other.goto(studio.page.url)
-    expect(other.locator("li.line")).to_have_count(1)
-    studio.say(SORRY)
-    expect(other.locator("li.line")).to_have_count(3)
-    other.get_by_label("Your reply").fill("From the other tab")
-    expect(studio.reply).to_have_value("From the other tab")
-    expect(studio.lines).to_have_count(3)
-
-
-def test_when_storage_is_full_the_page_warns_and_plays_on(studio):
-    studio.sign_in()
-    studio.page.evaluate("""() => {
-        for (let size = 2 ** 22, name = 0; size >= 1; name++) {
-            try { localStorage.setItem(name, "x".repeat(size)); } catch { size /= 2; }
-        }
-    }""")
-    studio.start()
-    studio.say(SORRY)
-    expect(studio.alert).to_contain_text("Export what you need")
-    assert SORRY in studio.download("Export").path().read_text()

@@ -33,7 +33,7 @@ def test_an_assessment_is_played_scored_and_shown_to_a_manager(studio):
     studio.check("assessments-member")
 
     studio.sign_in("manager", "Mo")
-    studio.follow("Assessments", "Take an assessment")
+    studio.follow("Assessments", "Assign or take an assessment")
     studio.field("Scenario").select_option("duplicate-charge")
     studio.field("Who takes it").fill("Ben")
     studio.check("assessment-form")

@@ -80,3 +80,15 @@ def test_the_next_person_sees_nothing_of_the_last_ones(studio):
     studio.press("Erase and sign out")
     expect(studio.heading("Sign in to Sparring")).to_be_visible()
     assert studio.page.evaluate("localStorage.length") == 0
+
+
+def test_a_tab_that_is_slow_to_open_does_not_undo_a_sign_out(studio):
+    studio.sign_in()
+    slow_tab = studio.page.context.new_page()
+    slow_tab.route("**/caller", lambda _route: None)  # It is never answered.
+    with slow_tab.expect_request("**/caller"):
+        slow_tab.goto(studio.page.url)
+    with slow_tab.expect_event("requestfailed"):
+        studio.press("Sign out", "Erase and sign out")
+    expect(slow_tab.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert slow_tab.evaluate("localStorage.length") == 0

@@ -1,7 +1,7 @@
 // Starts the studio: signs in, then shows the view that the address names.
 
 import { fill } from "./core/dom.js";
-import { Problem } from "./core/problem.js";
+import { Problem, wasCancelled } from "./core/problem.js";
 import * as session from "./core/session.js";
 import { hasUnsaved } from "./core/storage.js";
 import { shell } from "./shell.js";
@@ -9,8 +9,10 @@ import { signInPage } from "./sign-in.js";
 
 const app = document.getElementById("app");
 let studio;
+let signingIn;
 
 function close() {
+  signingIn?.abort();
   studio?.close();
   studio = undefined;
 }
@@ -23,8 +25,9 @@ function askForKey(problem, retry) {
 }
 
 async function enter(key) {
-  await session.signIn(key);
   close();
+  signingIn = new AbortController();
+  await session.signIn(key, signingIn.signal);
   studio = shell(leave);
   fill(app, studio.element);
   studio.show();
@@ -37,11 +40,11 @@ function leave(problem) {
 
 async function enterWith(key) {
   if (!key) return askForKey();
-  close();
   fill(app);
   try {
     await enter(key);
   } catch (error) {
+    if (wasCancelled(error)) return;
     askForKey(error, error.code !== "UNAUTHENTICATED" && (() => enterWith(key)));
   }
 }

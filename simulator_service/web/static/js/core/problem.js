@@ -7,7 +7,6 @@ const ADVICE = {
   NOT_FOUND: "It may have been deleted. Go back to the list and choose again.",
   CONFLICT: "It has changed in the meantime. Look at how it stands now, then try again.",
   LLM_UNAVAILABLE: "Ask whoever runs Sparring to set up a model, then try again.",
-
   JUDGE_UNAVAILABLE: "Nothing is lost. Try again in a moment.",
   OFFLINE: "Check your connection and that Sparring is running, then try again.",
 };

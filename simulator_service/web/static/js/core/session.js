@@ -19,13 +19,15 @@ export const onKeyChangedElsewhere = (listener) => browser.watch("key", listener
 /** The key in a sign-in link, or the text itself. */
 export const keyIn = (text) => text.split("#key=").at(-1).trim();
 
-export async function signIn(key) {
+export async function signIn(key, signal) {
   if (!/^[!-~]+$/.test(key)) {
     throw new Problem("That is not a key.", "Paste the whole key or link, and nothing else.");
   }
+  // Written again after the wait, it could undo a sign-out in another tab.
+  const isNew = key !== rememberedKey();
   useKey(key);
-  caller = await get("caller");
-  browser.set("key", key);
+  caller = await get("caller", { signal });
+  if (isNew) browser.set("key", key);
 }
 
 export function signOut() {

@@ -6,7 +6,7 @@ import { h } from "../core/dom.js";
 import { count, moment, points, words } from "../core/format.js";
 import { CHANNELS, DIFFICULTIES, channelOf, difficultyOf, scenarioTags } from "../ui/briefing.js";
 import { avatar, badge, button, deleteButton, facts } from "../ui/controls.js";
-import { ask } from "../ui/dialog.js";
+import { isSure } from "../ui/dialog.js";
 import { choiceField, named } from "../ui/fields.js";
 import { filtered } from "../ui/form.js";
 import { empty, problemArea } from "../ui/notices.js";
@@ -98,7 +98,7 @@ function recent(past) {
 function row({ id, scenario, entries, score, savedAt }) {
   async function forget() {
     const warning = "It is kept nowhere else, so it cannot be brought back.";
-    if (!(await ask("Delete this practice?", warning, { Delete: "danger" }))) return;
+    if (!(await isSure("Delete this practice?", warning))) return;
     attempts().delete(id);
     refresh();
   }

@@ -10,6 +10,7 @@ import { button, facts, linkButton } from "../ui/controls.js";
 import { empty, problemArea } from "../ui/notices.js";
 import { page, section } from "../ui/page.js";
 import { table } from "../ui/table.js";
+import { newAssessmentTitle } from "./new.js";
 import { awaitsMe, standing } from "./status.js";
 
 export async function assessments({ signal }) {
@@ -32,7 +33,7 @@ export async function assessments({ signal }) {
       actions: [
         rows.length > 0 && button("Export CSV", exportCsv, { symbol: "download" }),
         may("runs:write") &&
-          linkButton("Take an assessment", href(["assessments"], { new: 1 }), {
+          linkButton(newAssessmentTitle(), href(["assessments"], { new: 1 }), {
             look: "primary",
             symbol: "flag",
           }),

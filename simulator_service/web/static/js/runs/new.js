@@ -12,7 +12,7 @@ import { linkButton } from "../ui/controls.js";
 import { choiceField, fieldRow, named, selectField, textField } from "../ui/fields.js";
 import { form, markingErrors } from "../ui/form.js";
 import { empty, problemArea } from "../ui/notices.js";
-import { page } from "../ui/page.js";
+import { narrowPage } from "../ui/page.js";
 import { areaOf } from "./status.js";
 
 async function scenarioField(request, signal) {
@@ -40,6 +40,9 @@ function startForm(label, fields, complete, onStarted) {
   return h("div.card", element);
 }
 
+export const newAssessmentTitle = () =>
+  may("runs:manage") ? "Assign or take an assessment" : "Take an assessment";
+
 export async function newAssessment({ query, signal }) {
   const request = {
     scenarioId: query.scenarioId,
@@ -54,18 +57,13 @@ export async function newAssessment({ query, signal }) {
       textField(request, "targetId", "Who takes it", { path: "targetId", hint }),
   ];
   const header = {
-    title: "Take an assessment",
+    title: newAssessmentTitle(),
     about:
-      "Unlike practice, this goes on record. You and your managers can read it, and every attempt is counted.",
+      "Unlike practice, this goes on record. Only managers and the person who takes it can read it, and every attempt is counted.",
     back: ["Assessments", href(["assessments"])],
   };
-  return h(
-    "div.narrow",
-    page(
-      header,
-      startForm("Start the assessment", fields, () => request),
-    ),
-  );
+  const element = startForm("Start the assessment", fields, () => request);
+  return narrowPage(header, element);
 }
 
 export async function newRun({ signal }) {
@@ -78,10 +76,7 @@ export async function newRun({ signal }) {
   if (!agents.length) {
     const instead = linkButton("Take an assessment yourself", href(["assessments"], { new: 1 }));
     const advice = "A developer can register one with the command `sparring agents`.";
-    return h(
-      "div.narrow",
-      page(header, empty("play", "This workspace has no agent yet", advice, instead)),
-    );
+    return narrowPage(header, empty("play", "This workspace has no agent yet", advice, instead));
   }
 
   const writing = draft("run", {});
@@ -121,5 +116,5 @@ export async function newRun({ signal }) {
   });
   const element = startForm("Start the run", fields, complete, writing.discard);
   element.addEventListener("input", writing.keep);
-  return h("div.narrow", page(header, element));
+  return narrowPage(header, element);
 }

@@ -3,7 +3,6 @@
 import { refresh } from "../core/address.js";
 import { path, post } from "../core/api.js";
 import { announce, fill, h } from "../core/dom.js";
-
 import { Problem } from "../core/problem.js";
 import { may } from "../core/session.js";
 import { button } from "../ui/controls.js";

@@ -42,10 +42,13 @@ export function recording(run, place, lines, signal) {
   ];
 }
 
+const delay = (value) =>
+  value < 0 ? `Cut in ${seconds(-value)} early` : `Answered in ${seconds(value)}`;
+
 const timing = (turn) =>
   turn &&
   facts(
-    turn.responseDelaySeconds !== undefined && `Answered in ${seconds(turn.responseDelaySeconds)}`,
+    turn.responseDelaySeconds !== undefined && delay(turn.responseDelaySeconds),
     turn.overlapSeconds > 0 && `${seconds(turn.overlapSeconds)} overlap`,
     turn.yielded !== undefined && (turn.yielded ? "Yielded" : "Did not yield"),
   );

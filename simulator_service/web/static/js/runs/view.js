@@ -7,7 +7,7 @@ import { moment, words } from "../core/format.js";
 import { wasCancelled } from "../core/problem.js";
 import { caller, may } from "../core/session.js";
 import { button, facts } from "../ui/controls.js";
-import { ask } from "../ui/dialog.js";
+import { isSure } from "../ui/dialog.js";
 import { problemArea, problemNotice, tryAgain } from "../ui/notices.js";
 import { playing } from "./playing.js";
 import { reading } from "./reading.js";
@@ -81,12 +81,11 @@ function actionsFor(run, problems, show) {
   const mayCancel = isMine(run) || run.createdBy === caller.name || may("runs:manage");
   const cancel = problems.guard(async () => {
     const warning = "What was said stays on record, and it gets no score.";
-    if (await ask("Stop this run?", warning, { Stop: "danger" }))
-      show(await post(path`runs/${run.id}:cancel`, {}));
+    if (await isSure("Stop this run?", warning)) show(await post(path`runs/${run.id}:cancel`, {}));
   });
   const erase = problems.guard(async () => {
     const warning = "Its transcript, score and recording are removed for everyone.";
-    if (!(await ask("Delete this run?", warning, { Delete: "danger" }))) return;
+    if (!(await isSure("Delete this run?", warning))) return;
     await remove(path`runs/${run.id}`);
     go([areaOf(run)]);
   });

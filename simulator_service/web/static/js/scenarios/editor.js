@@ -2,17 +2,17 @@
 
 import { go, href, refresh } from "../core/address.js";
 import { get, path, post } from "../core/api.js";
-import { announce, h } from "../core/dom.js";
+import { announce } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
 import { downloadJson } from "../core/files.js";
 import { noneIf, Problem } from "../core/problem.js";
 import { may } from "../core/session.js";
 import { begin } from "../practice/attempts.js";
 import { button } from "../ui/controls.js";
-import { ask } from "../ui/dialog.js";
+import { isSure } from "../ui/dialog.js";
 import { form, markingErrors } from "../ui/form.js";
 import { problemArea } from "../ui/notices.js";
-import { page } from "../ui/page.js";
+import { narrowPage } from "../ui/page.js";
 import { checkScenario } from "./check.js";
 import { scenarioFields } from "./fields.js";
 import { blankScenario, finished } from "./shape.js";
@@ -46,12 +46,8 @@ export async function scenarioEditor({ id, signal }) {
   });
 
   async function discard() {
-    if (
-      !(await ask("Discard this draft?", "What you have not saved or exported will be gone.", {
-        Discard: "danger",
-      }))
-    )
-      return;
+    const warning = "What you have not saved or exported will be gone.";
+    if (!(await isSure("Discard this draft?", warning))) return;
     writing.discard();
     refresh();
   }
@@ -68,24 +64,19 @@ export async function scenarioEditor({ id, signal }) {
   );
   editor.addEventListener("input", writing.keep);
 
-  return h(
-    "div.narrow",
-    page(
-      {
-        title: id ? "Edit a scenario" : "Write a scenario",
-        about: writing.wasKept
-          ? "This is your draft, as you left it."
-          : "Your draft is kept in this browser as you type.",
-        back: ["Scenarios", href(["scenarios"])],
-        actions: button("Discard draft", discard, { symbol: "trash" }),
-      },
-      editor,
-    ),
-  );
+  const header = {
+    title: id ? "Edit a scenario" : "Write a scenario",
+    about: writing.wasKept
+      ? "This is your draft, as you left it."
+      : "Your draft is kept in this browser as you type.",
+    back: ["Scenarios", href(["scenarios"])],
+    actions: button("Discard draft", discard, { symbol: "trash" }),
+  };
+  return narrowPage(header, editor);
 }
 
 async function mayReplace(id) {
   const other = await get(path`scenarios/${id}`).catch(noneIf("NOT_FOUND"));
   const warning = `“${other?.title}” is already saved under the id ${id}. To keep both, go back and give yours another id.`;
-  return !other || ask("Replace the saved scenario?", warning, { Replace: "danger" });
+  return !other || isSure("Replace the saved scenario?", warning);
 }

@@ -7,7 +7,7 @@ import { count } from "../core/format.js";
 import { may } from "../core/session.js";
 import { scenarioTags } from "../ui/briefing.js";
 import { deleteButton, facts, linkButton } from "../ui/controls.js";
-import { ask } from "../ui/dialog.js";
+import { isSure } from "../ui/dialog.js";
 import { empty, problemArea } from "../ui/notices.js";
 import { page } from "../ui/page.js";
 import { table } from "../ui/table.js";
@@ -20,10 +20,7 @@ export async function scenarioList({ signal }) {
 
   const deleting = ({ id, title }) =>
     problems.guard(async () => {
-      if (
-        !(await ask(`Delete “${title}”?`, "Runs that played it will stay.", { Delete: "danger" }))
-      )
-        return;
+      if (!(await isSure(`Delete “${title}”?`, "Runs that played it will stay."))) return;
       await remove(path`scenarios/${id}`);
       refresh();
     });

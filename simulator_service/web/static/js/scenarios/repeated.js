@@ -6,7 +6,6 @@ import { button, deleteButton } from "../ui/controls.js";
 /** `fields(index, path)` gives one item's fields, and `blank()` a new item. */
 export function repeated(items, { title, hint, noun, path, most, blank, fields, look }) {
   const list = h("div.items", { class: look });
-
   const buttons = h("div.actions");
 
   const item = (_, index) =>

@@ -25,3 +25,6 @@ export function ask(title, content, choices) {
     });
   });
 }
+
+/** Asks before something that cannot be undone. The title's first word labels the button. */
+export const isSure = (title, warning) => ask(title, warning, { [title.split(" ")[0]]: "danger" });

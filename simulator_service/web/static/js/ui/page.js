@@ -18,6 +18,8 @@ export const pageHeader = ({ title, about, back, actions }) =>
 
 export const page = (header, ...content) => h("div.page", pageHeader(header), content);
 
+export const narrowPage = (header, ...content) => h("div.page.narrow", pageHeader(header), content);
+
 function titled(selector, title, content) {
   const id = newId();
   return h(selector, { "aria-labelledby": id }, h("h2", { id }, title), content);
