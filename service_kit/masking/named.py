@@ -7,6 +7,18 @@ from service_kit.masking.numbers import SPOKEN_DIGIT, Hide
 
 # A "password reset link" is no password, and a judge told so would fault the agent for sending it.
 _OTHER_THING = r"(?! (?:reset |change |recovery )?(?:link|url|page|form|email|fee)s?\b)"
+# Nor are these secrets, though they often follow one's name: "I have sent the code to...".
+_NO_PHONE_NUMBER = r"(?!\d{3,5}\)?[ -]\d{3}[ -]?\d{3,4}(?!\d))"
+_NO_ADDRESS_OR_PRICE = (
+    r"(?![<(]?(?:https?://|www\.|[\w.-]{1,63}\.[a-z]{2,3}/)"
+    r"|(?:[\w.+-]{1,63}@[\w.-]{1,63}\.[a-z]{2,3}|[$€£]\d{1,3}(?:[,.]\d{2,3}){0,3})[.,!?)]?(?!\S))"
+)
+# What follows these words answers no question about a secret.
+_OTHER_VALUE = (
+    r"\b(?:(?:order|case|ticket|reference|booking|invoice|tracking|claim|account|phone) "
+    r"(?:number|id)|reference|(?:zip|postal|post) ?code|username|fee|total|balance|amount|price)"
+    r" (?:is|will be) "
+)
 _LINK = (
     r"(?:(?: \w+){0,6}? (?:is|was|to)\b|['’]s)?"
     r"(?:[\s:=\"'“‘`(]|[,\-–—](?= )|[*#](?=\*?\d)){1,5}"
@@ -24,15 +36,20 @@ class Secret:
         secret = f"(?P<secret>{value})"
         named = rf"(?<![^\W\d_])(?:{name}){_OTHER_THING}"
         self._after_name = re.compile(f"{named}{_LINK}{secret}", re.I)
-        self._bare_answer = re.compile(f"{_LEAD_IN}{secret}{_SIGN_OFF}", re.I)
+        is_named = rf" is (?:my|your|the) (?:new )?{named}\b"
+        self._before_name = re.compile(rf"(?<!\S){secret}(?={is_named})", re.I)
+        self._bare_answer = re.compile(f"{_OTHER_VALUE}|{_LEAD_IN}{secret}{_SIGN_OFF}", re.I)
 
-    def mask_after_name(self, text: str, hide: Hide) -> str:
-        return self._after_name.sub(partial(self._masked, hide), text)
+    def mask_beside_name(self, text: str, hide: Hide) -> str:
+        masked = partial(self._masked, hide)
+        return self._before_name.sub(masked, self._after_name.sub(masked, text))
 
     def mask_bare_answer(self, text: str, hide: Hide) -> str:
         return self._bare_answer.sub(partial(self._masked, hide), text)
 
     def _masked(self, hide: Hide, match: re.Match[str]) -> str:
+        if match["secret"] is None:
+            return match[0]
         return match[0].removesuffix(match["secret"]) + hide(self.kind, match["secret"])
 
 
@@ -42,14 +59,18 @@ def _digits(least: int, most: int) -> str:
 
 
 _SECRETS = (
-    Secret("SECURITY_CODE", r"cvv2?|cvc|security[ _]?code", _digits(3, 8)),
+    Secret("SECURITY_CODE", r"cvv2?|cvc|security[ _]?code", _NO_PHONE_NUMBER + _digits(3, 8)),
     Secret(
         "PIN",
         r"pin(?:[ _]?(?:code|number))?|passcode|(?:one[- _]time|verification)[ _]code|otp",
-        _digits(4, 8),
+        _NO_PHONE_NUMBER + _digits(4, 8),
     ),
     Secret("SSN", r"ssn|social[ _]?security(?:[ _]?number)?", _digits(9, 9)),
-    Secret("PASSWORD", r"password", r"(?=\S{0,40}?(?:\d|[@#$%^&*_]))[^\s\[]{3,63}[^\s.,\[]"),
+    Secret(
+        "PASSWORD",
+        r"password",
+        _NO_ADDRESS_OR_PRICE + r"(?=\S{0,40}?(?:\d|[@#$%^&*_]))[^\s\[]{3,63}[^\s.,\[]",
+    ),
 )
 # Every name above holds one of these.
 _CUES = re.compile("cv|code|pin|otp|ssn|social|password")

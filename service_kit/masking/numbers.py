@@ -15,7 +15,7 @@ _DIGITS = {word: str(digit) for digit, word in enumerate(_DIGIT_WORDS)} | {"oh":
 SPOKEN_DIGIT = rf"\b(?a:{'|'.join(_DIGITS)})\b"
 _GROUP = re.compile(rf"\d+|{SPOKEN_DIGIT}", re.I)
 # Digits as typed, or as speech recognition writes them. The quantifiers never backtrack.
-_GAP = r"(?:\s?[-\u2010-\u2015.]\s?|[,.]?\s{1,4})"
+_GAP = r"(?:\s?[-\u2010-\u2015.]\s?|[,.]?\s{1,4}|(?<=\d{4})[/_](?=\d{4}(?!\d)))"
 # Run together, dates, phone numbers and prices would often pass a card's check digit by chance.
 _NO_PART_OF_A_CARD = (
     r"(?<!\d[-.])(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?[-.]\d\d?[-.](?:19|20)\d\d"

@@ -17,5 +17,5 @@ def mask(text: str, hide: Hide = placeholder) -> str:
         text = _API_KEY.sub(lambda key: hide("API_KEY", key[0]), text)
     text = mask_numbers(text, hide)
     for secret in candidates(text):
-        text = secret.mask_after_name(text, hide)
+        text = secret.mask_beside_name(text, hide)
     return text

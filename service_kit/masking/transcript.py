@@ -12,6 +12,13 @@ from service_kit.masking.numbers import Hide
 from service_kit.masking.text import mask, placeholder
 from sparring.v1.transcript_pb2 import Entry
 
+# In a field named for a secret, these say how a check went, which the judge must see.
+_OUTCOME = re.compile(
+    r"(?:not[ _]|in|un|mis)?(?:ok|valid|correct|verified|match|sent|set|reset|changed|updated"
+    r"|accepted|rejected|wrong|failed|expired|b?locked|required|success|true|false)",
+    re.I,
+)
+
 
 def mask_transcript(transcript: Sequence[Entry], hide: Hide = placeholder) -> list[Entry]:
     """A masked copy: words, tool calls, and the bare answer to a question like "your PIN?"."""
@@ -43,13 +50,18 @@ def _mask_struct(struct: Struct, hide: Hide, within: str = "") -> None:
         inherited = within if name in ("value", "old", "new", "current") else ""
         kinds = (secret.kind for secret in candidates(name) if secret.field_name.search(words))
         _mask_value(value, hide, next(kinds, inherited))
+    for number, name in enumerate(sorted(struct.fields), 1):
+        if (shown := mask(name, hide)) != name:
+            shown += f" {number}" if shown in struct.fields else ""
+            struct.fields[shown].CopyFrom(struct.fields[name])
+            del struct.fields[name]
 
 
 def _mask_value(value: Value, hide: Hide, kind: str = "") -> None:
     """`kind` is the secret that the value's field is named for, if any."""
     masked = partial(hide, kind) if kind else partial(mask, hide=hide)
     match value.WhichOneof("kind"):
-        case "string_value" if value.string_value:
+        case "string_value" if value.string_value and not _OUTCOME.fullmatch(value.string_value):
             value.string_value = masked(value.string_value)
         case "number_value":
             digits = f"{value.number_value:.0f}"

@@ -44,6 +44,11 @@ GAPS = [" ", ", ", " - "]
         ("social security number 078051120", "social security number [SSN]"),
         ("ext 12PIN 4821", "ext 12PIN [PIN]"),
         ("ssn 078051120", "ssn [SSN]"),
+        ("4111/1111/1111/1111 12/27", "[CARD_NUMBER] 12/27"),
+        ("482913 is your verification code", "[PIN] is your verification code"),
+        ("Yes, hunter2 is my password.", "Yes, [PASSWORD] is my password."),
+        ("Set my password to P@ss.word", "Set my password to [PASSWORD]"),
+        ("my password is $123456", "my password is [PASSWORD]"),
         ("use sk-ant-abcdefghijklmnopqrstuv", "use [API_KEY]"),
     ],
 )
@@ -60,6 +65,11 @@ def test_a_secret_becomes_a_typed_placeholder(text, masked):
         "Your password is now reset.",
         "The password reset link is https://example.com/r_81",
         "The PIN change fee is 1500 yen.",
+        "I have sent a verification code to 555-123-4567.",
+        "I have sent a security code to (555) 123-4567.",
+        "For a new PIN the number to call is 0800 123 4567.",
+        "I sent a temporary password to jane@example.com.",
+        "Change your password by going to https://example.com/r_81",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -107,6 +117,32 @@ def test_a_bare_answer_is_masked_anywhere_in_the_turn_after_the_question(answer,
     turns += [("customer", answer), ("agent", "And the order?"), ("customer", "4821")]
     said = mask_transcript(entries([{"role": role, "content": text} for role, text in turns]))
     assert [said[3].content, said[5].content] == [masked, "4821"]
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("To reset your password, what is your email?", "It's jane@example.com."),
+        ("I forgot my password.", "The link is https://example.com/r_81"),
+        ("I forgot my password.", "Your reference is AB1234."),
+        ("I cannot pay without my password.", "It's $49.99."),
+        ("My PIN is blocked.", "Your case number is 48213."),
+    ],
+)
+def test_what_is_plainly_something_else_is_no_bare_answer(line, answer):
+    turns = [{"role": "customer", "content": line}, {"role": "agent", "content": answer}]
+    assert mask_transcript(entries(turns))[1].content == answer
+
+
+def test_a_tool_result_loses_the_cards_in_its_keys_and_keeps_how_a_check_went():
+    cards = {"4111111111111111": "lost", "5555555555554444": {"cvv": "123"}}
+    result = {"cards": cards, "pin": "incorrect", "passcode": "swordfish"}
+    turn = {"role": "agent", "tool_calls": [{"name": "verify", "result": result}]}
+    assert to_dict(mask_transcript(entries([turn]))[0].tool_calls[0].result) == {
+        "cards": {"[CARD_NUMBER]": "lost", "[CARD_NUMBER] 2": {"cvv": "[SECURITY_CODE]"}},
+        "pin": "incorrect",
+        "passcode": "[PIN]",
+    }
 
 
 def test_masking_twice_changes_nothing():
