@@ -56,7 +56,9 @@ class Chat:
         return replace(self._opening, messages=tuple(self._messages))
 
     def hear(self, reply: Reply) -> RespondResponse:
-        self._messages.append(reply.as_message())
+        # Claude may have nothing to add after a tool's result, and refuses such a message back.
+        if reply.text.strip() or reply.tool_uses:
+            self._messages.append(reply.as_message())
         return RespondResponse(messages=[reply.text], handed_back=map(tool_call, reply.tool_uses))
 
 

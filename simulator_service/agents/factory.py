@@ -82,7 +82,7 @@ class AgentFactory:
         return Player(
             lambda _session: PromptResponder(think, opening),
             self._settings.max_tool_steps,
-            timeout=None,  # A model call has its own, and may first wait its turn.
+            timeout=None,
             # With no tools it is graded on its words, as a trainee is.
             shows_calls=bool(spec.tools),
             model=name,
@@ -96,22 +96,22 @@ class AgentFactory:
     def _deployed(self, spec: AgentSpec) -> Player:
         responder: Callable[[Session], Responder]
         shows_calls: bool | None = (spec.reports_tool_calls or bool(spec.tools)) or None
+        seconds, timeout = spec.timeout_seconds or DEFAULT_TIMEOUT_SECONDS, None
         if spec.HasField("openai"):
-            poster = Poster(self._http, completions_url(spec.openai))
+            poster = Poster(self._http, completions_url(spec.openai), seconds)
             opening = opening_prompt(spec, spec.model or spec.openai.model)
             responder = partial(OpenAiResponder, poster, spec.openai, opening)
         elif spec.HasField("webhook"):
             webhook = Webhook(spec, "agent.")
-            responder = partial(
-                WebhookResponder, Poster(self._http, URL(spec.webhook.url)), webhook
-            )
+            poster = Poster(self._http, URL(spec.webhook.url), seconds)
+            responder = partial(WebhookResponder, poster, webhook)
             shows_calls = shows_calls if webhook.calls else False
         else:
             address = Address.parse(spec.grpc.url)
             if address not in self._channels:
                 self._channels[address] = open_channel(address)
             responder = partial(GrpcResponder, self._channels[address], spec)
-        timeout = spec.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
+            timeout = seconds
         return Player(responder, self._settings.max_tool_steps, timeout, shows_calls)
 
 

@@ -13,7 +13,7 @@ from yarl import URL
 from service_kit.models.failures import retry_after
 from service_kit.models.prompt import Overloaded
 from service_kit.models.throttle import Throttle
-from simulator_service.agents.text_agent import MAX_REPLY_BYTES
+from simulator_service.agents.text_agent import MAX_REPLY_BYTES, answering_within
 from simulator_service.conversation import AgentFailed
 from sparring.contract.errors import ModelFailed
 
@@ -36,9 +36,11 @@ def open_session() -> aiohttp.ClientSession:
 class Poster:
     """Calls one URL. A 429 slows every conversation that shares it."""
 
-    def __init__(self, session: aiohttp.ClientSession, url: URL) -> None:
+    def __init__(self, session: aiohttp.ClientSession, url: URL, timeout: float) -> None:
+        """`timeout` is for one request. The time that a 429 holds it back is not the agent's."""
         self._session = session
         self._url = url
+        self._timeout = timeout
         self._throttle = Throttle(_MOST_AT_ONCE)
 
     async def post(self, body: object, headers: Mapping[str, str]) -> Any:
@@ -54,7 +56,7 @@ class Poster:
         with suppress(ModelFailed):  # The throttle has given up.
             for _ in range(_ATTEMPTS):
                 with suppress(Overloaded):
-                    async with self._throttle.slot(None):
+                    async with self._throttle.slot(None), answering_within(self._timeout):
                         return await self._attempt(data, headers)
         raise AgentFailed("The agent kept answering HTTP 429. Try a lower concurrency.")
 

@@ -3,8 +3,8 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -55,6 +55,7 @@ class Player:
     responder: Callable[[Session], Responder]
     max_tool_steps: int
     timeout: float | None
+    """None where a call may first wait its turn, and so the responder times it."""
     shows_calls: bool | None
     """Whether its tool calls can be seen. None means that only its replies will tell."""
     model: str = ""
@@ -77,7 +78,8 @@ class TextAgent:
     async def respond(self, transcript: Sequence[Entry]) -> AsyncGenerator[Entry]:
         results: Sequence[ToolCall] = ()
         for _ in range(self._player.max_tool_steps + 1):
-            response = await self._ask(transcript, results)
+            async with answering_within(self._player.timeout):
+                response = await self._responder(transcript, results)
             results = response.handed_back
             self.ended = response.ended
             self.tool_calls_visible |= response.HasField("made") or bool(results)
@@ -93,15 +95,6 @@ class TextAgent:
         steps = self._player.max_tool_steps
         raise AgentFailed(f"The agent was still calling tools after {steps} steps in one turn.")
 
-    async def _ask(
-        self, transcript: Sequence[Entry], results: Sequence[ToolCall]
-    ) -> RespondResponse:
-        try:
-            async with asyncio.timeout(self._player.timeout):
-                return await self._responder(transcript, results)
-        except TimeoutError:
-            raise AgentFailed(f"The agent gave no reply in {self._player.timeout:g} s.") from None
-
     def _mock(self, call: ToolCall) -> None:
         """The mock that names the most arguments wins, so one with none is a fallback."""
         mocks = self.session.scenario.tool_mocks
@@ -114,6 +107,15 @@ class TextAgent:
         results = mocks[chosen].results
         call.result.CopyFrom(results[min(self._mock_uses[chosen], len(results) - 1)])
         self._mock_uses[chosen] += 1
+
+
+@asynccontextmanager
+async def answering_within(seconds: float | None) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise AgentFailed(f"The agent gave no reply in {seconds:g} s.") from None
 
 
 @contextmanager

@@ -67,10 +67,10 @@ class WebhookResponder:
         webhook = self._webhook
         said = _found(webhook.reply, reply)
         calls = _found(webhook.calls, reply) if webhook.calls else None
-        if isinstance(said, dict) or (said is None and not calls):
+        ended = isinstance(reply, dict) and reply.get("ended") is True
+        if isinstance(said, dict) or (said is None and not calls and not ended):
             raise AgentFailed(f"The agent's reply has no text at {webhook.reply.expression}.")
         with reading_reply():
-            ended = isinstance(reply, dict) and reply.get("ended") is True
             response = read_reply(said, calls, ended)
         if response.handed_back and "tool_results" not in webhook.placeholders:
             raise AgentFailed("The agent hands back a call, but its template has no tool_results.")

@@ -65,6 +65,13 @@ def test_an_agent_may_open_and_may_hang_up(client, deployed):
     assert result["stopReason"] == "agent_ended"
 
 
+def test_an_agent_may_hang_up_without_a_word_once_it_has_spoken(client, deployed):
+    deployed.answer_with({"reply": "Goodbye."}, {"ended": True}, {"ended": True})
+    result = play_one(client, deployed.webhook(), scripted(lines="abc"))
+    assert (result["status"], result["stopReason"]) == ("pass", "agent_ended")
+    assert "empty" in play_one(client, deployed.webhook())["error"]["message"]
+
+
 @pytest.mark.parametrize(
     ("kind", "answers"),
     [
@@ -182,6 +189,11 @@ def test_an_agents_429_is_waited_out_but_not_for_ever(client, deployed):
     deployed.script = busy
     assert "HTTP 429" in play_one(client, deployed.webhook())["error"]["message"]
     assert len(deployed.seen) == 2 + 6
+
+
+def test_the_wait_after_a_429_does_not_count_against_the_agents_time(client, deployed):
+    deployed.answer_with(web.Response(status=429, headers={"retry-after": "3"}), {"reply": "Sent."})
+    assert play_one(client, deployed.webhook() | {"timeout_seconds": 3})["status"] == "pass"
 
 
 class Servicer:

@@ -48,6 +48,13 @@ def test_thinking_goes_back_untouched_and_history_is_only_added_to(client, model
     ]
 
 
+def test_an_empty_reply_after_a_tool_result_is_not_sent_back(client, model):
+    agent_answers(model, Answer("Tracking it.", tool_calls=[("track", {})]), Answer(""))
+    assert play(client, AGENT, scripted(lines=["Where is it?", "Thanks."])).gate.passed
+    messages = asked(model, "agent")[-1].body["messages"]
+    assert [each["role"] for each in messages] == ["user", "assistant", "user", "user"]
+
+
 def test_the_customer_never_sees_tool_calls_nor_the_agent_the_brief(client, model):
     agent_answers(model, Answer(tool_calls=[("track", {})]))
     mocks = [{"name": "track", "results": ["WAREHOUSE-9"]}]
