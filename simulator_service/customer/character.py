@@ -77,10 +77,10 @@ _SPEECH = {
     ),
     "plays the agent": (
         r"how (?:can|may) i (?:help|assist)(?: you)?(?: today| further)?\??$"
-        r"|what can i (?:do for you|help you with)(?: today)?\??$"
+        r"|what can i help you with(?: today)?\??$"
         r"|is there anything else (?:that )?i can (?:help|assist)(?: you)? with(?: today)?\??$"
         r"|thanks?(?: you)? for (?:contacting|reaching out to|calling|choosing) "
-        r"(?:us|our|(?:\w+ )?(?:support|customer))\b"
+        r"(?:us(?! back)|our|(?:\w+ )?(?:support|customer))\b"
         rf"|(?:i|we)(?:'ve| have|'ll| will)? (?:now |just |already )?(?:{_SERVICE}|process|issue) "
         r"(?:your (?:full )?(?:refund|account|identity|order|booking|card|return)|you a refund"
         r"|(?:a|the) (?:full )?(?:refund|credit) (?:to|for) you)"

@@ -101,7 +101,11 @@ def _brief(scenario: Scenario) -> str:
         "objections": [mask(objection) for objection in scenario.objections],
         "private": mask(scenario.hidden_context),
         "facts": [
-            {"id": fact.id, "topic": fact.topic, "when": fact.reveal_when or "asked about it"}
+            {
+                "id": fact.id,
+                "topic": mask(fact.topic),
+                "when": mask(fact.reveal_when) or "asked about it",
+            }
             for fact in scenario.hidden_facts
         ],
     }

@@ -68,6 +68,8 @@ IN_CHARACTER = [
     "How can I help you find it? I have the receipt.",
     "Is there anything else I can do to speed it up?",
     "Thanks for calling me back.",
+    "Thanks for calling us back.",
+    "Helen speaking. What can I do for you?",
     "Thank you for your patience, I found the card.",
     "Subject: Broken lamp\n\nHello,\n\nIt came cracked.\n\nKind regards,\nSofia",
     "Customer number: 5512\nUser: dwhitfield\nAgent: Sam\nSystem: Windows 11",

@@ -118,9 +118,11 @@ def test_words_already_streamed_are_never_followed_by_a_second_answer(client, mo
 def test_the_customer_sees_no_tool_call_card_number_or_rubric(client, model):
     calls = [{"name": "lookup_parcel", "result": "in Leeds"}]
     transcript = [{"role": "agent", "content": "Is it 4111 1111 1111 1111?", "tool_calls": calls}]
-    client.practice(scenario(), entries(transcript)).turn()
+    fact = {"topic": "the card", "reveal_when": "Told that the PIN is 4821.", "wording": "Lost."}
+    client.practice(scenario(hidden_facts=[fact]), entries(transcript)).turn()
     shown = model.requests[0].text
     assert "Is it [CARD_NUMBER]?" in shown
+    assert "Told that the PIN is [PIN]." in shown
     assert not any(word in shown for word in ("lookup_parcel", "Leeds", "apologises", "replaces"))
 
 
