@@ -81,3 +81,13 @@ def test_a_folders_agent_option_spares_files_that_state_their_roles(chat):
 def test_a_name_is_one_speaker_however_its_accent_was_saved(saved):
     path = saved("c.csv", "speaker,text\nAgent,Hi.\nRen\xe9,Hello.\nRene\u0301,Help.\n")
     assert [role for role, _ in said(conversation(path))] == ["agent", "customer", "customer"]
+
+
+def test_a_customer_with_the_agents_name_is_not_graded(saved):
+    path = saved("c.csv", "role,name,text\ncustomer,Joel,Refund me.\nagent,Priya,No.\n")
+    assert said(conversation(path, "Joel")) == [("customer", "Refund me."), ("agent", "No.")]
+    assert "--agent 'joel' is the customer here" in refusal(path, "joel", insist=True)
+
+
+def test_an_agent_that_is_read_as_the_customer_is_pointed_out(chat):
+    assert conversation(chat("Joel", "Agent"), "Joel").notes == ["Read as the customer: 'Agent'."]

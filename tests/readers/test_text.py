@@ -175,3 +175,8 @@ def test_under_headings_a_colon_does_not_take_words_from_the_agent(saved):
     assert said(conversation(saved("call.txt", text), "Sam"))[2:] == [
         ("agent", "Look: I guarantee it.")
     ]
+
+
+def test_a_label_in_the_middle_of_a_line_is_pointed_out(saved):
+    found = conversation(saved("c.txt", "Agent: Hello. Customer: Hi. Agent: Yes?\nCustomer: Bye."))
+    assert found.notes == ["Read a speaker's label in the middle of a line as part of its message."]

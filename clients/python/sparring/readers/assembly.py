@@ -94,5 +94,6 @@ def _notes(lines: list[Line], roles: dict[Speaker, str]) -> Iterator[str]:
         if speaker not in roles:
             yield f"Left out {count} {'line' if count == 1 else 'lines'} of {speaker}."
     customers = [speaker for speaker, role in roles.items() if role == "customer"]
-    if len(customers) > 1 and any(speaker.part is not Part.CUSTOMER for speaker in customers):
+    expected = (Part.CUSTOMER, Part.UNKNOWN) if len(customers) == 1 else (Part.CUSTOMER,)
+    if any(speaker.part not in expected for speaker in customers):
         yield f"Read as the customer: {', '.join(map(str, customers))}."

@@ -49,7 +49,11 @@ def _chosen(speakers: FirstLines, agent: str, insist: bool) -> list[Speaker]:
     if not chosen and not _playing(speakers, Part.UNKNOWN) and len(_stated(speakers)) == 1:
         chosen = _stated(speakers)
     if not chosen or (insist and missing):
-        raise _refusal(f"--agent {quoted(missing[0].strip())} is not a speaker here", speakers)
+        customers = {folded(each.name) for each in _playing(speakers, Part.CUSTOMER) if each.name}
+        what = (
+            "is the customer here" if folded(missing[0]) in customers else "is not a speaker here"
+        )
+        raise _refusal(f"--agent {quoted(missing[0].strip())} {what}", speakers)
     return chosen
 
 
@@ -57,10 +61,15 @@ def _called(speakers: FirstLines, name: str) -> list[Speaker]:
     """Spelling counts only where it tells two speakers apart."""
     if not (name := name.strip()):
         return []
-    exactly = [each for each in speakers if name in (each.label, each.name)]
-    loosely = [each for each in speakers if folded(name) in (folded(each.label), folded(each.name))]
+    exactly = [each for each in speakers if name in _names(each)]
+    loosely = [each for each in speakers if folded(name) in map(folded, _names(each))]
     stated = [each for each in speakers if name.upper() == each.part.name == "AGENT"]
     return exactly or loosely or stated
+
+
+def _names(speaker: Speaker) -> tuple[str, ...]:
+    """A customer who shares the agent's name is still the customer."""
+    return (speaker.label,) if speaker.part is Part.CUSTOMER else (speaker.label, speaker.name)
 
 
 def _playing(speakers: FirstLines | list[Speaker], *parts: Part) -> list[Speaker]:

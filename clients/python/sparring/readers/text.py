@@ -3,7 +3,7 @@
 import re
 
 from sparring.contract.errors import Invalid, quoted
-from sparring.readers.draft import Draft, Speaker
+from sparring.readers.draft import Draft, Line, Speaker
 from sparring.readers.labels import is_field, labelled, names_a_speaker, speakers_among
 
 MAX_LINES = 100_000
@@ -77,6 +77,8 @@ def read(text: str) -> Draft:
     quotations = (label for label in labels if label and label not in speakers)
     if any(label.is_indented and names_a_speaker(label.name) for label in quotations):
         draft.notes.append("Read an indented speaker's label as part of the message above it.")
+    if any(_RUN_ON.search(said.text) for said in draft.lines if isinstance(said, Line)):
+        draft.notes.append("Read a speaker's label in the middle of a line as part of its message.")
     return draft
 
 
