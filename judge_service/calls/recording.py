@@ -71,6 +71,12 @@ def request_digest(request: ScoreRequest, examiner: Examiner) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:32]
 
 
+def scored_as(call: Call, digest: str) -> int | None:
+    """The number of the call's latest scoring on these terms."""
+    numbers = {each.request_digest: number for number, each in enumerate(call.scorings, 1)}
+    return numbers.get(digest)
+
+
 def rescore_request(call: Call, given: ScoreRequest) -> ScoreRequest:
     if given.transcript:
         raise Invalid.field("score_request.transcript", "must be empty: the stored one is used")

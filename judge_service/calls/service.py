@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
+from copy import deepcopy
 from datetime import timedelta
 
 from google.protobuf import timestamp
@@ -33,6 +34,7 @@ from sparring.v1.call_service_pb2 import (
     ScoreCallRequest,
 )
 from sparring.v1.judge_service_pb2 import ScoreRequest
+from sparring.v1.usage_pb2 import Usage
 
 MAX_SCORINGS = 50
 MAX_REVIEWS = 200
@@ -55,13 +57,22 @@ class CallService:
 
         async with claimed(self._database, _workspace(), sent.id):
             call = same_call(await self._store.find(_workspace(), sent.id))
-            return await self._score(call, request.score_request, same_call)
+            digest = self._digest(request.score_request)
+            # A late retry must not undo a rescore, so an earlier scoring stays where it is.
+            if number := recording.scored_as(call, digest):
+                return _reused(call, number)
+            scoring = await self._judge(call, request.score_request, digest)
+            return await self._add(call.id, scoring, same_call)
 
     async def rescore_call(self, request: RescoreCallRequest) -> Call:
         async with claimed(self._database, _workspace(), request.call_id):
             call = existing(await self._store.find(_workspace(), request.call_id), request.call_id)
             asked = recording.rescore_request(call, request.score_request)
-            return await self._score(call, asked, lambda stored: existing(stored, call.id))
+            digest = self._digest(asked)
+            if recording.scored_as(call, digest) == len(call.scorings):
+                return _reused(call, len(call.scorings))
+            scoring = await self._judge(call, asked, digest)
+            return await self._add(call.id, scoring, lambda stored: existing(stored, call.id))
 
     async def review_call(self, request: ReviewCallRequest) -> Call:
         review = Review(
@@ -102,24 +113,29 @@ class CallService:
             lambda reader: reports.report(reader, _workspace(), request)
         )
 
-    async def _score(
-        self, call: Call, request: ScoreRequest, current: Callable[[Call | None], Call]
-    ) -> Call:
-        """`current` picks the record to add to, as a review may come in while the judge works."""
-        digest = recording.request_digest(request, self._scorer.examiner(request.judge_model))
-        for number, scoring in enumerate(call.scorings, 1):
-            if scoring.request_digest == digest:
-                call.reused = True
-                return standing.showing(call, number)
+    def _digest(self, request: ScoreRequest) -> str:
+        return recording.request_digest(request, self._scorer.examiner(request.judge_model))
+
+    async def _judge(self, call: Call, request: ScoreRequest, digest: str) -> Scoring:
+        """Going back to earlier terms copies their score, at no cost."""
         if len(call.scorings) >= MAX_SCORINGS:
             raise Conflict(f"A call can have at most {MAX_SCORINGS} scorings.")
-
-        scoring = Scoring(
-            original=await self._scorer.score(request),
+        if number := recording.scored_as(call, digest):
+            score = deepcopy(call.scorings[number - 1].original)
+            score.usage.CopyFrom(Usage(cost_cents=0))
+        else:
+            score = await self._scorer.score(request)
+        return Scoring(
+            original=score,
             created_at=timestamp.from_current_time(),
             hidden_context=mask(request.hidden_context),
             request_digest=digest,
         )
+
+    async def _add(
+        self, call_id: str, scoring: Scoring, current: Callable[[Call | None], Call]
+    ) -> Call:
+        """`current` picks the record to add to, as a review may come in while the judge works."""
 
         def add(stored: Call | None) -> Call:
             call = current(stored)
@@ -129,7 +145,7 @@ class CallService:
             standing.add_scoring(call, scoring)
             return call
 
-        return standing.showing(await self._store.change(_workspace(), call.id, add))
+        return standing.showing(await self._store.change(_workspace(), call_id, add))
 
 
 @asynccontextmanager
@@ -144,6 +160,11 @@ async def call_service(settings: CallSettings, scorer: Scorer) -> AsyncIterator[
         finally:
             if erasing:
                 erasing.cancel()
+
+
+def _reused(call: Call, number: int) -> Call:
+    call.reused = True
+    return standing.showing(call, number)
 
 
 def _workspace() -> str:

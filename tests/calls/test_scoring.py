@@ -75,6 +75,23 @@ def test_a_rescore_keeps_both_scores_and_the_objective(records, model):
     assert len(model.requests) == 2
 
 
+def test_a_rescore_back_to_earlier_terms_stands_and_costs_nothing(records, model):
+    first = records.score().score
+    finds(model, met=False)
+    records.rescore(rubric=NEW_RUBRIC)
+    back = records.rescore(rubric=RUBRIC)
+    assert (back.scoring, back.score.criteria, back.score.usage.model_calls) == (
+        3,
+        first.criteria,
+        0,
+    )
+    assert (records.get(), records.ids(verdict="pass"), len(model.requests)) == (back, ["c1"], 2)
+    assert records.report().totals[0].tally.calls == 1
+
+    again = records.rescore(rubric=RUBRIC)
+    assert (again.reused, len(again.scorings)) == (True, 3)
+
+
 @pytest.mark.parametrize(
     "change", [{"threshold": 90}, {"policy": "No refunds."}, {"judge_model": "claude-sonnet-5-6"}]
 )
@@ -158,6 +175,7 @@ def test_http_takes_a_call_and_reports_on_it(stack):
     assert http.post("/api/v1/calls", json=body).json()["score"]["verdict"] == "pass"
     listed = http.get("/api/v1/calls?labels.team=north&verdict=pass&since=2020-01-01T00:00:00Z")
     assert [call["reviewState"] for call in listed.json()["calls"]] == ["unreviewed"]
+    assert "like 2027-01-31T09:00:00Z" in http.get("/api/v1/calls?since=2026-12-01").text
     assert http.get("/api/v1/calls:report?period=month").json()["calls"] == 1
     assert http.post("/api/v1/calls", json=body | {"agent": "Bo"}).status_code == 409
 

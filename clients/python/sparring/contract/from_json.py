@@ -172,6 +172,9 @@ def _well_known(value: object, kind: type[M], path: str) -> M:
         plain: Any = _plain(value, path, MAX_JSON_DEPTH)
         return json_format.ParseDict(plain, kind())
     except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
+        if kind.__name__ == "Timestamp":
+            shape = f"must be a time like 2027-01-31T09:00:00Z, not {quoted(value)}"
+            raise Invalid.field(path, shape) from None
         raise Invalid.field(path, f"is not a valid {kind.__name__}: {error}") from None
 
 
