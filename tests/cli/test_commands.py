@@ -136,3 +136,8 @@ def test_a_bad_setting_stops_the_service_with_its_name(environment, cause):
     assert done.returncode == 2
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_local_says_that_it_passes_the_server_by(stack):
+    done = stack.cli("score", "--local", "--rubric", "missing.yaml")
+    assert "With --local, SPARRING_URL is not used" in done.stderr

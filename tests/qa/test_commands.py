@@ -136,6 +136,10 @@ def test_each_calls_command_does_what_it_says(stack, model, tmp_path):
     assert (
         run("calls", "rescore", "call-1041", "--rubric", rubric_in(tmp_path)).count("scored") == 2
     )
+    other = rubric_in(tmp_path, objective="The agent refuses.")
+    assert "this call had: The agent puts" in run(
+        "calls", "rescore", "call-1042", "--rubric", other
+    )
     assert "Priya" in run("calls", "report")
     run("calls", "delete", "call-1041")
     assert "no call" in run("calls", "show", "call-1041", code=2)
@@ -166,6 +170,24 @@ def test_an_interrupted_job_resumes_without_paying_twice(stack, model, tmp_path,
     model.reset()
     assert [each["id"] for each in lines(cli(*arguments, environment=environment))] == names
     assert [speaker(each) for each in model.requests] == ["n4", "n5"]
+
+
+@pytest.mark.slow
+def test_a_cancelled_job_keeps_its_rows_and_an_earlier_page(stack, model, tmp_path):
+    (page := tmp_path / "scores.html").write_text("Last week's.")
+    table = tmp_path / "scores.csv"
+    command = [sys.executable, "-m", "sparring.cli", "score", rows_in(tmp_path, *map(row, "ab"))]
+    command += ["--rubric", rubric_in(tmp_path), "--csv", table, "--html", page]
+    remote = {"SPARRING_URL": stack.url, "SPARRING_API_KEY": stack.key()}
+    environment = os.environ | remote | {"SPARRING_HOME": str(tmp_path)}
+
+    model.script = lambda request: Answer(delay=600) if speaker(request) == "b" else None
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment, text=True, **pipes) as job:
+        job.stdout.readline()
+        job.terminate()
+        assert "Stopped after 1. Run it again" in job.stderr.read()
+    assert (page.read_text(), len(table.read_text().splitlines())) == ("Last week's.", 2)
 
 
 @pytest.mark.slow

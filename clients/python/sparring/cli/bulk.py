@@ -51,8 +51,13 @@ def progress(total: int | None) -> Iterator[Callable[[], None]]:
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
             output.note(f"Done {done:,} of {total:,}." if total else f"Done {done:,}.")
 
-    with bar:
-        yield advance
+    try:
+        with bar:
+            yield advance
+    except BaseException:
+        if done:
+            output.note(f"Stopped after {done:,}. Run it again, and it pays only for what is left.")
+        raise
 
 
 def note_spend(model: str, spend: Spend) -> None:

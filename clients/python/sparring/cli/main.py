@@ -1,6 +1,7 @@
 """The entry point. It imports only the command that is run, so that the rest cost nothing."""
 
 import os
+import signal
 import sys
 import traceback
 from importlib import import_module
@@ -37,6 +38,9 @@ _COMMANDS = {
 def main() -> None:
     # gRPC's core would write its own notes over the command's output.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # CI cancels a job with SIGTERM, and a shell starts a background job with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,5 +1,6 @@
 """Writing to the terminal. Results go to standard output, and all else to standard error."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,8 +16,21 @@ if TYPE_CHECKING:
     from google.protobuf.message import Message
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def _note_bypassed_server(local: bool) -> bool:
+    if local and os.environ.get("SPARRING_URL"):
+        note("With --local, SPARRING_URL is not used: whatever is stored stays on this machine.")
+    return local
+
+
 Local = Annotated[
-    bool, typer.Option("--local", help="Use the embedded models: no key, no network.")
+    bool,
+    typer.Option(
+        "--local",
+        help="Use the embedded models: no key, no network.",
+        callback=_note_bypassed_server,
+    ),
 ]
 
 # With markup off, "[red]" in a transcript is only text.

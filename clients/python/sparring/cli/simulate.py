@@ -1,7 +1,6 @@
 """`sparring simulate`."""
 
 import asyncio
-import signal
 import sys
 import tempfile
 from contextlib import redirect_stdout
@@ -113,9 +112,6 @@ def _played(
     simulation: Simulation, request: SimulateRequest, local: bool
 ) -> tuple[SimulationReport, bool]:
     """The report, and whether the batch ran to its end."""
-    # CI cancels a job with SIGTERM, and a shell starts a background job with SIGINT ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     columns = (SpinnerColumn(), "Playing", MofNCompleteColumn(), TimeElapsedColumn())
     progress = Progress(
         *columns,

@@ -17,14 +17,19 @@ from sparring.reports.html import templates
 
 @contextmanager
 def html_writer(path: Path, totals: Totals) -> Iterator[Writer]:
-    """The totals head the page but are known last, so the cards wait in a file with no name."""
+    """The totals head the page but are known last, so the cards wait in a file with no name.
+
+    A job that stops early leaves an earlier page as it was.
+    """
     macros: Any = templates.get_template("score_cards.html").module
 
     def write(result: Result) -> None:
         card = macros.scored if isinstance(result, Scored) else macros.unscored
         cards.write(card(result))
 
-    with create(path) as page, TemporaryFile("w+", encoding="utf-8", errors="replace") as cards:
+    with TemporaryFile("w+", encoding="utf-8", errors="replace") as cards:
         yield write
         cards.seek(0)
-        page.writelines(templates.get_template("scores.html").generate(totals=totals, cards=cards))
+        template = templates.get_template("scores.html")
+        with create(path) as page:
+            page.writelines(template.generate(totals=totals, cards=cards))

@@ -78,6 +78,9 @@ def rescore(
     with call_service(local) as service, output.err.status("Scoring"):
         call = service.RescoreCall(from_dict(asked, RescoreCallRequest))
     print_call(call, as_json)
+    *earlier, latest = (each.original.objective.check for each in call.scorings)
+    if not call.reused and earlier[-1] not in ("", latest):
+        output.note(f"The rubric's objective replaced the one that this call had: {earlier[-1]}")
 
 
 def delete(call_id: CallId, as_json: output.AsJson = False) -> None:

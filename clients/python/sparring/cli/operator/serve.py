@@ -1,7 +1,6 @@
 """`sparring serve`."""
 
 import os
-import signal
 import time
 from contextlib import suppress
 from enum import StrEnum
@@ -55,7 +54,6 @@ def serve(
     if service:
         program = command(service)
         os.execve(program[0], program, os.environ | environment)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         _serve_both(environment)
 
