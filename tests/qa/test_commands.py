@@ -238,3 +238,11 @@ def test_an_output_gets_its_folder_and_never_replaces_the_rubric(stack, tmp_path
     assert (refused.returncode, "would be overwritten" in refused.stderr) == (2, True)
     stack.cli("score", call, "--rubric", rubric, "--csv", table := tmp_path / "new/out.csv")
     assert "kettle.txt" in table.read_text()
+
+
+def test_a_folder_says_which_files_it_passes_over(stack, tmp_path):
+    for name in ("call.docx", "call.wav", "README.pdf", ".DS_Store"):
+        (tmp_path / name).touch()
+    done = stack.cli("score", rows_in(tmp_path, row("a")).parent, *RUBRIC)
+    assert done.returncode == 0
+    assert f"Files passed over: 2, such as {tmp_path / 'call.docx'}." in done.stderr

@@ -22,6 +22,7 @@ from sparring.qa.job import Result, Scored, Unscored, load_grading, start_job
 from sparring.qa.manifest import load_manifest
 from sparring.qa.totals import Totals
 from sparring.readers import Unreadable
+from sparring.readers.folders import passed_over
 from sparring.reports.files import check_targets
 from sparring.v1.score_pb2 import OUTCOME_MISSED, OUTCOME_UNDECIDED
 
@@ -61,6 +62,10 @@ def score(
     named = paths or [listing.file for listing in (listings or {}).values()]
     if not named:
         raise Invalid("Name a transcript file, a folder, or a --manifest.")
+    if others := [file for file in passed_over(named) if file != html]:
+        output.note(
+            f"Files passed over: {len(others):,}, such as {others[0]}. Name one to read it."
+        )
     files = sources.files_to_score(named, besides=[rubric, manifest, csv, html])
     check_targets([csv, html], inputs=[rubric, manifest])
     recordings = any(map(is_recording, files))

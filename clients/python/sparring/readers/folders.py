@@ -1,6 +1,6 @@
 """The files to read among the paths that a person names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sparring.readers.files import SUFFIXES
@@ -12,10 +12,21 @@ def files_in(paths: Iterable[Path]) -> Iterator[Path]:
     """Each file once, in a stable order. A named file always counts; a folder's may not."""
     seen: set[Path] = set()
     for path in paths:
-        for file in _walk(path) if path.is_dir() else [path]:
+        for file in filter(_is_taken, _walk(path)) if path.is_dir() else [path]:
             if (real := file.resolve()) not in seen:
                 seen.add(real)
                 yield file
+
+
+def passed_over(paths: Sequence[Path]) -> list[Path]:
+    """What folders hold that is not read, and yet may be a conversation."""
+    named = set(paths)
+    found = (file for path in paths if path.is_dir() for file in _walk(path))
+    return [file for file in found if not _is_taken(file) and file not in named]
+
+
+def _is_taken(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES or (path.is_dir() and not path.is_symlink())
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -29,5 +40,5 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if child.is_dir() and not child.is_symlink():
             yield from _walk(child)
-        elif child.suffix.lower() in SUFFIXES and child.stem.lower() not in _PAPERWORK:
+        elif child.stem.lower() not in _PAPERWORK:
             yield child
