@@ -141,3 +141,9 @@ def test_a_bad_setting_stops_the_service_with_its_name(environment, cause):
 def test_local_says_that_it_passes_the_server_by(stack):
     done = stack.cli("score", "--local", "--rubric", "missing.yaml")
     assert "With --local, SPARRING_URL is not used" in done.stderr
+
+
+def test_a_key_is_for_the_workspace_that_other_commands_use(tmp_path):
+    environment = {"SPARRING_HOME": str(tmp_path), "SPARRING_WORKSPACE": "acme"}
+    cli("keys", "create", "--role", "owner", environment=environment)
+    assert '"workspace": "acme"' in cli("keys", "list", "--json", environment=environment).stdout

@@ -17,7 +17,8 @@ keys = typer.Typer()
 @keys.command()
 def create(
     workspace: Annotated[
-        str, typer.Option(help="The workspace that the key belongs to.")
+        str,
+        typer.Option(envvar="SPARRING_WORKSPACE", help="The workspace that the key belongs to."),
     ] = "default",
     role: Annotated[str, typer.Option(help=f"One of {', '.join(ROLES)}.")] = "",
     scope: Annotated[
