@@ -85,6 +85,7 @@ def test_narrowed_positions_save_work_and_leave_the_answers_as_they_were():
         assert found.entail == pytest.approx(theirs.item(), abs=1e-4)
 
     model.infer(PAIRS[:1])
+    stock.requires_grad_(False)  # Else the counter tries to follow the weights' gradients.
     with torch.inference_mode(), FlopCounterMode(display=False) as narrowed:
         ours(**tokenizer(*PAIRS[0], return_tensors="pt"))
     with torch.inference_mode(), FlopCounterMode(display=False) as whole:
