@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import limits
+import sqlalchemy as sa
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -70,7 +71,7 @@ class StoreSettings(BaseSettings):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise Invalid(f"SPARRING_HOME: {home} cannot be a folder: {error.strerror}") from None
-        return f"sqlite:///{home / store}.db"
+        return sa.URL.create("sqlite", database=f"{home / store}.db").render_as_string()
 
 
 class Settings(StoreSettings):

@@ -121,4 +121,4 @@ def _attempt(name: str) -> Attempt:
 def _sqlite(url: sa.URL) -> DBOSConfig:
     with closing(sqlite3.connect(url.database or "", timeout=30)) as connection:
         connection.execute("PRAGMA journal_mode=WAL")  # DBOS does not, and is slower without it.
-    return {"system_database_url": f"sqlite:///{url.database}"}
+    return {"system_database_url": url.render_as_string()}

@@ -15,10 +15,11 @@ from sparring.contract.from_json import from_dict
 from sparring.v1 import run_pb2
 from sparring.v1.run_service_pb2 import CreateRunRequest
 from sparring.v1.run_service_pb2_grpc import RunServiceStub
+from tests.conftest import OPEN
 from tests.runs.desk import USUAL, lines
 from tests.runs.site import COMPLETED, assert_whole, beside, send, with_agent
 from tests.support.servers import new_database, redis
-from tests.support.stack import eventually
+from tests.support.stack import eventually, start_stack
 
 pytestmark = pytest.mark.slow
 
@@ -116,6 +117,17 @@ def test_a_service_for_one_command_finishes_its_own_runs_and_takes_no_others(sit
     desk = beside(desk, place.simulator())
     for run in stranded:
         assert_whole(desk.finished(run))
+
+
+def test_every_store_stays_in_a_home_whose_name_looks_like_a_url(tmp_path, model, agent):
+    home = tmp_path / "team?a%20b#1"
+    home.mkdir()
+    agent.free.set()
+    with start_stack(home, OPEN | model.environment) as stack:
+        desk = with_agent(stack, agent)
+        assert_whole(desk.finished(desk.create()))
+    assert list(tmp_path.iterdir()) == [home]
+    assert {"keys.db", "judge.db", "simulator.db"} <= {each.name for each in home.iterdir()}
 
 
 def test_a_run_that_never_reached_the_queue_is_not_lost(site, agent):
