@@ -50,6 +50,8 @@ def _mistakes(request: Request) -> Iterator[str]:
             each["type"] == "text" and not each["text"].strip() for each in content
         ):
             yield "messages: text content blocks must contain non-whitespace text"
+        elif content[-1]["type"] == "thinking":
+            yield "messages: The final block in an assistant message cannot be `thinking`."
     yield from _schema_mistakes(request.schema)
 
 

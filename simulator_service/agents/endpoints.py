@@ -99,7 +99,7 @@ def hide_credentials(spec: AgentSpec) -> None:
 
 
 def _shown(url: str) -> str:
-    address, _, query = url.partition("?")
+    address, _, query = url.partition("#")[0].partition("?")
     parts = address.split("/")
     path = (part if _PLAIN_WORD.fullmatch(part) else _HIDDEN for part in parts[3:])
     return "/".join([*parts[:3], *path]) + (f"?{_HIDDEN}" if query else "")

@@ -109,6 +109,13 @@ def test_a_key_in_a_urls_path_is_write_only_too(stack, deployed):
     assert deployed.seen[0].path == "/hooks/v2/b3otter9x/chat"
 
 
+def test_a_urls_fragment_is_not_read_back(stack, deployed):
+    spec = deployed.webhook(url=f"{deployed.url}#otter")
+    with stack.http() as http:
+        created = http.post(AGENTS, json={"id": "ada", "spec": spec}).json()
+    assert created["versions"][0]["spec"]["webhook"]["url"] == deployed.url
+
+
 def test_a_key_in_a_webhooks_body_is_write_only_too(stack, deployed):
     template = {"q": "{{message}}", "auth": [{"key": "OTTER-7"}], "n": 3}
     spec = deployed.webhook(request_template=template)

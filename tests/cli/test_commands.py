@@ -129,10 +129,11 @@ def has_ended(process):
         ({"SPARRING_RATE_READS": "lots"}, "SPARRING_RATE_READS"),
         ({"SPARRING_HOST": "0.0.0.0"}, "TLS"),
         ({"SPARRING_DATABASE_URL": "nonsense"}, "database URL"),
+        ({"JUDGE_API_BASE_URL": "ftp://judge"}, "JUDGE_API_BASE_URL"),
     ],
 )
 def test_a_bad_setting_stops_the_service_with_its_name(environment, cause):
-    done = cli("serve", "judge", environment=environment)
+    done = cli("serve", "simulator", environment=environment)
     assert done.returncode == 2
     assert cause in done.stderr
     assert "Traceback" not in done.stderr

@@ -128,6 +128,7 @@ def test_a_rubric_is_optional_and_the_judge_can_be_pinned(client, model):
         ({"scenarios": [live(max_turns=13)]}, r"scenarios\[0\].max_turns: must be at most 12"),
         ({"scenarios": [scripted(lines="x" * 13)]}, "scripted_utterances"),
         ({"scenarios": [scripted(lines=[" "])]}, "must not be blank"),
+        ({"scenarios": [scripted() | {"objective": " "}]}, "objective: must not be blank"),
         ({"scenarios": [live(), live()]}, r"scenarios\[1\].id"),
         ({"scenarios": [live(rubric=rule({"fact_discovered": "x"}))]}, "no hidden fact"),
         ({"scenario_ids": ["no-such"]}, "no scenario 'no-such'"),

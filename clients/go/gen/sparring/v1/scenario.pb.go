@@ -672,7 +672,7 @@ var File_sparring_v1_scenario_proto protoreflect.FileDescriptor
 
 const file_sparring_v1_scenario_proto_rawDesc = "" +
 	"\n" +
-	"\x1asparring/v1/scenario.proto\x12\vsparring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x18sparring/v1/rubric.proto\"\xd9\t\n" +
+	"\x1asparring/v1/scenario.proto\x12\vsparring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x18sparring/v1/rubric.proto\"\xde\t\n" +
 	"\bScenario\x12\x19\n" +
 	"\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18dR\x02id\x12 \n" +
 	"\x05title\x18\x02 \x01(\tB\n" +
@@ -682,9 +682,8 @@ const file_sparring_v1_scenario_proto_rawDesc = "" +
 	"difficulty\x18\x04 \x01(\x0e2\x17.sparring.v1.DifficultyB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
 	"difficulty\x126\n" +
 	"\apersona\x18\x05 \x01(\v2\x14.sparring.v1.PersonaB\x06\xbaH\x03\xc8\x01\x01R\apersona\x12)\n" +
-	"\tsituation\x18\x06 \x01(\tB\v\xbaH\br\x06\x10\x01\x18\xa0\x9c\x01R\tsituation\x12(\n" +
-	"\tobjective\x18\a \x01(\tB\n" +
-	"\xbaH\ar\x05\x10\x01\x18\xa0\x1fR\tobjective\x12\x90\x01\n" +
+	"\tsituation\x18\x06 \x01(\tB\v\xbaH\br\x06\x10\x01\x18\xa0\x9c\x01R\tsituation\x12-\n" +
+	"\tobjective\x18\a \x01(\tB\x0f\xbaH\f\xc8\x01\x01r\a\x18\xa0\x1f2\x02\\SR\tobjective\x12\x90\x01\n" +
 	"\x06rubric\x18\b \x03(\v2\x16.sparring.v1.CriterionB`\xbaH]\xba\x01U\n" +
 	"\n" +
 	"unique_ids\x12\x12ids must be unique\x1a3size(this) > 12 || this.map(item, item.id).unique()\x92\x01\x02\x10\fR\x06rubric\x12%\n" +
