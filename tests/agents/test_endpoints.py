@@ -16,7 +16,8 @@ from tests.gate.batches import asked, play, play_one, rule, said, scripted
 from tests.support.stack import free_port
 
 MOCKS = [{"name": "track", "results": [{"late": True}]}]
-TRACKED = {"name": "track", "arguments": {"id": 7}, "result": {"late": True}}
+ASKED = {"name": "track", "arguments": {"id": 7}}
+TRACKED = ASKED | {"result": {"late": True}}
 FUNCTION_CALL = {"id": "c1", "function": {"name": "track", "arguments": '{"id": 7}'}}
 
 
@@ -76,7 +77,8 @@ def test_an_agent_may_hang_up_without_a_word_once_it_has_spoken(client, deployed
     ("kind", "answers"),
     [
         ("webhook", [{"reply": "Late.", "tool_calls": [TRACKED]}]),
-        ("webhook", [{"tool_calls": [{"name": "track", "arguments": {"id": 7}}]}, {"reply": "."}]),
+        ("webhook", [{"reply": "\n\n", "tool_calls": [ASKED]}, {"reply": "."}]),
+        ("webhook", [{"tool_calls": [ASKED]}, {"reply": "."}]),
         ("openai", [completion("Late.", tool_calls=[FUNCTION_CALL | {"result": {"late": True}}])]),
         ("openai", [completion(None, "tool_calls", tool_calls=[FUNCTION_CALL]), completion(".")]),
     ],

@@ -29,7 +29,8 @@ def read_reply(said: object, calls: object, ended: object = None) -> RespondResp
     messages = said if isinstance(said, list | tuple) else [said] if said else []
     fields = {"messages": messages, "ended": ended}
     if calls is not None:
-        made, handed_back = sort_calls(calls, waiting=not messages)
+        is_silent = not any(str(message).strip() for message in messages)
+        made, handed_back = sort_calls(calls, waiting=is_silent)
         fields["made"] = {"calls": [call_fields(call) for call in made]}
         fields["handed_back"] = [call_fields(call) for call in handed_back]
     return from_dict(fields, RespondResponse)
