@@ -12,11 +12,12 @@ from sparring.v1.run_pb2 import Run, RunStatus
 from sparring.v1.score_pb2 import Score
 from sparring.v1.transcript_pb2 import Entry
 
+ID_PREFIX = "run_"
 UNFINISHED = (run_pb2.RUN_STATUS_QUEUED, run_pb2.RUN_STATUS_RUNNING)
 
 
 def new_id() -> str:
-    return f"run_{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+    return f"{ID_PREFIX}{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
 
 
 def begin(run: Run) -> None:

@@ -18,7 +18,7 @@ from simulator_service.runs.recordings import Recordings
 from simulator_service.runs.store import Condition, Record, RunStore
 from simulator_service.runs.tables import runs
 from simulator_service.scenarios.disclosure import without_hidden
-from sparring.contract.errors import Conflict, Forbidden, NotFound
+from sparring.contract.errors import Conflict, Forbidden, Invalid, NotFound
 from sparring.contract.to_json import enum_name
 from sparring.v1 import run_pb2
 from sparring.v1 import run_service_pb2 as rpc
@@ -59,6 +59,8 @@ class RunService:
         )
         query = sa.select(runs.c.summary).where(where).order_by(runs.c.id.desc()).limit(size + 1)
         if request.page_token:
+            if not request.page_token.startswith(lifecycle.ID_PREFIX):
+                raise Invalid.field("page_token", "is not one that a list of runs gave")
             query = query.where(runs.c.id < request.page_token)
         found = [Run.FromString(row.summary) for row in await self._store.select(query)]
         token = found[size - 1].id if len(found) > size else ""

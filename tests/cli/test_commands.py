@@ -139,6 +139,23 @@ def test_a_bad_setting_stops_the_service_with_its_name(environment, cause):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_is_not_a_failed_gate(stack, options):
+    reader, writer = os.pipe()
+    os.close(reader)
+    server = {"SPARRING_URL": str(stack.services.front.address), "SPARRING_API_KEY": stack.key()}
+    with os.fdopen(writer, "w") as pipe:
+        command = [sys.executable, "-m", "sparring.cli", "scenarios", *options]
+        assert subprocess.run(command, env=os.environ | server, stdout=pipe).returncode == 3
+
+
+def test_a_misspelt_finding_is_told_the_choices():
+    done = cli("calls", "override", "c1", "timing=mised", "--note", "No.", environment={})
+    assert done.returncode == 2
+    assert "missed, not_applicable" in done.stderr
+    assert "undecided" not in done.stderr
+
+
 def test_local_says_that_it_passes_the_server_by(stack):
     done = stack.cli("score", "--local", "--rubric", "missing.yaml")
     assert "With --local, SPARRING_URL is not used" in done.stderr

@@ -149,6 +149,8 @@ def test_lists_are_paged_newest_first_and_filtered(desk):
     rest = desk.list(page_size=3, page_token=first.next_page_token)
     assert [run.id for run in (*first.runs, *rest.runs)] == made[::-1]
     assert not rest.next_page_token
+    with pytest.raises(Invalid, match="page_token"):
+        desk.list(page_token="foo")
     assert (first.runs[0].score.overall_score, lines(first.runs[0])) == (100, [])
     for filters, count in [
         ({"scenario_id": "other"}, 2),

@@ -51,6 +51,11 @@ def main() -> None:
 
         complain(error.message)
         sys.exit(exit_code(error))
+    except SystemExit as leaving:
+        # Typer and Rich exit with 1 when a pipe's reader has gone, which is not a failed gate.
+        if isinstance(leaving.__context__, BrokenPipeError):
+            sys.exit(ExitCode.UNSCORED)
+        raise
     except Exception:
         # Python's own exit code for a crash would read as a failed gate.
         traceback.print_exc()

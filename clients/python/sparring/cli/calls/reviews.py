@@ -26,6 +26,7 @@ Number = Annotated[
 
 _LEVELS = {enum_name(Level, level) for level in Level.values() if level}
 _OUTCOMES = {"true": "met", "false": "missed", "n/a": "not_applicable"}
+_FINDINGS = sorted({*_LEVELS, *_OUTCOMES.values()})
 _SHAPE = "CRITERION=FINDING"
 
 
@@ -95,6 +96,8 @@ def export(
 
 
 def _override(name: str, finding: str) -> dict[str, Any]:
+    if finding not in _FINDINGS:
+        raise Invalid(f"{name} must be one of {', '.join(_FINDINGS)}, not {quoted(finding)}.")
     criterion, mark, check = name.rpartition("#")
     is_check = bool(mark) and check.isdecimal()
     return {
