@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import time
@@ -53,6 +54,7 @@ def calibrate(rows: list[dict[str, Any]], trial: Trial) -> dict[str, Any]:
         done = subprocess.run(
             [sparring, "calibrate", file, "--rubric", rubric, "--local", "--json"],
             stdout=subprocess.PIPE,
+            env=os.environ | {"SPARRING_HOME": scratch},  # No interrupted run's scores are reused.
         )
     return dict(json.loads(done.stdout))
 
