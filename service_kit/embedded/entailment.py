@@ -59,7 +59,7 @@ class Entailment:
             inputs = tokenizer.pad([encoded[index] for index in batch], return_tensors="pt")
             with torch.inference_mode():
                 _narrow_positions(network, lengths[batch[-1]])
-                rows = network(**inputs).logits.float().softmax(-1).tolist()
+                rows = network(**inputs).logits.softmax(-1).tolist()
             for index, row in zip(batch, rows, strict=True):
                 share = dict(zip(_labels(network), row, strict=True))
                 entail, contradict = share["entailment"], share.get("contradiction", 0.0)
@@ -72,20 +72,12 @@ def _load(model: str) -> tuple[Any, Any]:
     with loading(model) as folder:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-        network = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_precision())
+        # 16 bits are quicker on some CPUs, but tip borderline findings, so a score would depend on
+        # the machine. 8-bit weights ruin DeBERTa's answers.
+        network = AutoModelForSequenceClassification.from_pretrained(folder, dtype="float32")
         if "entailment" not in _labels(network):
             raise ValueError("it is not an entailment model, having no label of that name")
         return AutoTokenizer.from_pretrained(folder), network
-
-
-def _precision() -> str:
-    """16 bits halve the time on a CPU that has instructions for them, and slow any other.
-
-    8-bit weights ruin DeBERTa's answers.
-    """
-    import torch
-
-    return "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
 
 
 def _labels(network: Any) -> list[str]:

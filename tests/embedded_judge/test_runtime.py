@@ -3,7 +3,6 @@ import itertools
 import subprocess
 import sys
 import threading
-from functools import cache
 
 import pytest
 
@@ -69,16 +68,11 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.05)])
-def test_narrowed_positions_save_work_and_leave_the_answers_as_they_were(
-    monkeypatch, precision, tolerance
-):
+def test_narrowed_positions_save_work_and_leave_the_answers_as_they_were():
     import torch
     from torch.utils.flop_counter import FlopCounterMode
     from transformers import AutoModelForSequenceClassification
 
-    monkeypatch.setattr(entailment, "_precision", lambda: precision)
-    monkeypatch.setattr(entailment, "_load", cache(entailment._load.__wrapped__))
     name = DEFAULT_SCREEN_MODEL  # The same design as the large model, in less memory.
     model = Entailment(name)
     tokenizer, ours = entailment._load(name)
@@ -88,7 +82,7 @@ def test_narrowed_positions_save_work_and_leave_the_answers_as_they_were(
     for pair, found in zip(PAIRS, model.infer(PAIRS), strict=True):
         with torch.inference_mode():
             theirs = stock(**tokenizer(*pair, return_tensors="pt")).logits.softmax(-1)[0, entails]
-        assert found.entail == pytest.approx(theirs.item(), abs=tolerance)
+        assert found.entail == pytest.approx(theirs.item(), abs=1e-4)
 
     model.infer(PAIRS[:1])
     stock.requires_grad_(False)  # Else the counter tries to follow the weights' gradients.
